@@ -5,16 +5,15 @@ code skip reference counting. To give the same bits both ways it adds up in expl
 in 64-bit numbers and takes `exp` and `log` from `math`.
 """
 
-import hashlib
 import inspect
 import threading
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-from platformdirs import user_cache_path
+
+from tiapp.models.interface.fingerprint import fingerprint
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -69,21 +68,17 @@ def compiled(function: F) -> F:
     import numba  # slow to import, so left until something must be fast
     from numba.extending import register_jitable
 
+    from tiapp.models.interface.cache import DiskCache
+
     with _lock:
         _teach_numba_to_prefetch()
         reached = _reached_from(function)
         for callee in reached - _registered:
             register_jitable(forceinline=_kernels[callee], **_OPTIONS)(callee)
             _registered.add(callee)
-        # numba's cache overlooks edits to callees, so their sources name its folder.
-        sources = sorted({inspect.getfile(callee) for callee in reached})
-        digest = hashlib.sha256(b"".join(Path(source).read_bytes() for source in sources))
-        folder = user_cache_path("tiapp") / "kernels" / digest.hexdigest()[:16]
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
-        finally:
-            numba.config.CACHE_DIR = usual
+        dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+        dispatcher._cache = DiskCache(fingerprint(function, _OPTIONS))
+        return dispatcher
 
 
 def _reached_from(function: Callable[..., Any]) -> set[Callable[..., Any]]:

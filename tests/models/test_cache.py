@@ -1,0 +1,50 @@
+"""The cache of compiled code never changes a result or stops a run."""
+
+import numpy as np
+import pytest
+
+from tiapp.models.interface import cache, compiled, kernel
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "user_cache_path", lambda name: tmp_path / name)
+    return tmp_path / "tiapp" / "compiled"
+
+
+def launch(constant, body="x + CONSTANT"):
+    """A function compiled afresh, as at a launch. Only its callee uses the constant."""
+    names = {"CONSTANT": constant, "kernel": kernel, "__name__": __name__}
+    exec(f"@kernel\ndef inner(x): return {body}\n@kernel\ndef outer(x): return inner(x)", names)
+    return compiled(names["outer"])
+
+
+def test_a_second_launch_loads_the_code():
+    first, second = launch(1), launch(1)
+    assert first(1) == second(1) == 2
+    assert second.stats.cache_hits and not first.stats.cache_hits
+
+
+def test_a_changed_constant_or_callee_is_compiled_again():
+    assert [launch(1)(1), launch(2)(1), launch(2, "x - CONSTANT")(1)] == [2, 3, -1]
+    assert [launch(np.array([k]), "CONSTANT[0]")(0) for k in (4, 5)] == [4, 5]
+
+
+@pytest.mark.parametrize("damage", ["empty", "cut", "one bit", "another entry"])
+def test_a_damaged_entry_is_replaced(folder, damage):
+    launch(7)(0)
+    [other] = folder.iterdir()
+    launch(1)(1)
+    [entry] = set(folder.iterdir()) - {other}
+    flipped = bytearray(whole := entry.read_bytes())
+    flipped[len(whole) // 2] ^= 1
+    damaged = {"empty": b"", "cut": whole[:-9], "one bit": flipped}
+    entry.write_bytes(damaged.get(damage, other.read_bytes()))
+    mended, later = launch(1), launch(1)
+    assert mended(1) == later(1) == 2
+    assert later.stats.cache_hits and not mended.stats.cache_hits
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(folder):
+    folder.parent.write_text("a file, where the folder should be")
+    assert launch(1)(1) == 2
