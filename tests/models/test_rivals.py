@@ -85,10 +85,17 @@ def test_a_triad_is_two_half_steps_from_the_values_before():
     assert hand.state.values == approx([0, 0.25, -0.5, 0.25, 0])
 
 
+def test_an_asymmetric_winner_never_falls_and_a_loser_never_rises():
+    hand = Hand("asymmetric-q", alpha_plus=0.1, alpha_minus=0.1, eta=12.0)
+    for _ in range(200):  # the first step leaves d = 2.4, beyond both targets
+        hand.take(A, (A, B), True)
+    assert hand.state.values[[A, B]] == approx([0.1, -0.1])
+
+
 def test_values_that_diverge_stay_finite():
     hand = Hand("asymmetric-q", alpha_plus=1.0, alpha_minus=1.0, eta=100.0)
-    for _ in range(200):
-        hand.take(A, (A, B), True)
+    for trial in range(200):
+        hand.take(A, (A, B), trial % 2 == 0)
     assert hand.chances(A, B).sum() == approx(1)
 
 

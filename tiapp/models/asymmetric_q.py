@@ -18,11 +18,11 @@ learning rates of their own, so a subject may learn mostly about one of them.
 {words.WINNER_AND_LOSER}
 
 - d = η (Q(w) − Q(l))
-- Q(w) += α⁺ (1 − d − Q(w))
-- Q(l) += α⁻ (−1 + d − Q(l))
+- Q(w) += α⁺ max(1 − d − Q(w), 0), so a winner never falls.
+- Q(l) += α⁻ min(−1 + d − Q(l), 0), so a loser never rises.
 - The chance of taking x is in proportion to exp(Q(x) / τ).
 
-{words.BOUNDED} That happens once η (α⁺ + α⁻) nears 2.
+{words.BOUNDED} That takes outcomes that conflict, and η (α⁺ + α⁻) near 2 or above.
 
 While values are small, choices depend almost only on η α⁺, η α⁻ and η τ, so fitting holds η fixed.
 
@@ -32,8 +32,9 @@ While values are small, choices depend almost only on η α⁺, η α⁻ and η 
 
 Model Q2* of Ciranka, Linde-Domingo, Padezhki, Wicharz, Wu and Spitzer (2022), Asymmetric
 reinforcement learning facilitates human inference of transitive relations, *Nature Human
-Behaviour*. The equations, η and τ are the paper's. The two rates are our choice from the range that
-it simulates, 0 to 0.1. Results were not compared with the authors' code.
+Behaviour*. η and τ are the paper's. The equations, and the ranges searched in fitting, are those
+of the laboratory's code. The two rates are our choice from the range that the paper simulates, 0 to
+0.1.
 """
 
 PARAMETERS = (
@@ -45,7 +46,7 @@ PARAMETERS = (
             label=f"{whose.capitalize()}'s rate",
             symbol=symbol,
             grid=(0.0, 0.02, 0.04, 0.06, 0.08, 0.1),
-            fit=(0.0, 0.1),
+            fit=(0.0, 0.5),
         )
         for name, default, whose, symbol in (
             ("alpha_plus", 0.06, "winner", "α⁺"),
@@ -70,7 +71,7 @@ PARAMETERS = (
         label="Temperature",
         symbol="τ",
         grid=(0.02, 0.04, 0.08, 0.16),
-        fit=(0.005, 2.0),
+        fit=(0.001, 1.0),
     ),
 )
 
@@ -98,14 +99,15 @@ def build(values: Values, task: Task) -> AsymmetricState:
 @kernel
 def steps(state: AsymmetricState, winner: float, loser: float) -> tuple[float, float]:
     apart = state.eta * (winner - loser)
-    return state.alpha_plus * (1.0 - apart - winner), state.alpha_minus * (apart - 1.0 - loser)
+    up, down = max(1.0 - apart - winner, 0.0), min(apart - 1.0 - loser, 0.0)
+    return state.alpha_plus * up, state.alpha_minus * down
 
 
 def working(state: AsymmetricState, winner: float, loser: float) -> tuple[str, str]:
     apart = words.term(state.eta * (winner - loser))
     return (
-        f"{state.alpha_plus:g} × (1 − {apart} − {words.term(winner)})",
-        f"{state.alpha_minus:g} × (−1 + {apart} − {words.term(loser)})",
+        f"{state.alpha_plus:g} × max(1 − {apart} − {words.term(winner)}, 0)",
+        f"{state.alpha_minus:g} × min(−1 + {apart} − {words.term(loser)}, 0)",
     )
 
 

@@ -54,7 +54,9 @@ their places. {words.PSEUDO_TRIADS}
 Jensen, Muñoz, Alkan, Ferrera and Terrace (2015), Implicit value updating explains transitive
 inference performance: the betasort model, *PLOS Computational Biology*. The steps were checked by
 reading the authors' MATLAB code, and the defaults against the caption of their Figure 6. That
-code's likelihood adds a penalty on the overall reward rate; ours does not.
+code's likelihood adds a penalty on the difference in reward rate, because the model moves only
+after its own errors. Ours does not, so a fitted model that chooses for itself can do much worse
+than its subject.
 """
 
 PARAMETERS = (

@@ -28,7 +28,8 @@ than D does, and is preferred to it. With θ = 0 that preference goes.
 ## Source
 
 A trial-by-trial form of the value transfer theory, after von Fersen, Wynne, Delius and Staddon
-(1991). It was not checked against that paper, and the defaults are ours.
+(1991). The steps are the form that public code credits to Kumaran and colleagues (2016). It was
+checked against neither paper, and the defaults are ours.
 """
 
 THETA = Parameter(
