@@ -30,7 +30,8 @@ CHOICE = f"""\
 SOURCE = """\
 After Wynne (1995), Reinforcement accounts for transitive inference performance. It was not checked
 against that paper. The defaults, the starting values and the floor are ours. The public versions
-that follow Lazareva's toolbox hold Z at 0, and no source was found for learning it, as ours does."""
+that follow Lazareva's toolbox hold Z at 0, and no source was found for learning it, as ours
+does."""
 
 
 @kernel
