@@ -20,11 +20,14 @@ from tiapp.engine.runner import Runner, copy_state, state_changes
 from tiapp.errors import UserError
 from tiapp.models.interface import Model, Moment
 
+S = TypeVar("S")
 T = TypeVar("T")
 
 _ROWS_A_SPAN = 400_000  # at most, which keeps memory flat however large the cohort
+_BLOCKS_A_SPAN = 4  # an agent with more rows than a span comes in blocks this much smaller
 _TRIALS_A_SPAN = 30_000_000
 _SPIKES_A_TRIAL = 2_500  # a guess, for limits and estimates
+_NO_SPIKES = np.zeros((0, 4), np.int32)
 _CACHE_LINE = 128
 _SLICE_SECONDS = 0.03  # how long compiled code runs between looks at the cancel flag
 
@@ -35,7 +38,7 @@ class Cancelled(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """The log of consecutive agents of one model."""
+    """The log of consecutive agents of one model, or of some of one long agent's trials."""
 
     model: Model[Any]
     log: Log
@@ -52,17 +55,16 @@ class Simulation:
         self.models = list(dict.fromkeys(cell.model for cell in self.cells))
         variants = {id(cell.design): cell.design for cell in self.cells}
         self.most_trials = max(variant.most_trials() for variant in variants.values())
-        self._plans: dict[int, Plan] = {}
+        self._latest_plan: tuple[Design, Plan] | None = None  # plans can be large, so keep one
         self._items = len(design.order.names)
         self._record = design.cohort.record
-        # Roughly the most rows that one agent adds to the tables.
-        self.most_rows = len(design.phases)
-        if self._record != "agents":
-            self.most_rows += self.most_trials
+        self._logged_rows = int(self._record != "agents")  # for each trial, spikes apart
+        spikes = 0
         if self._record == "states":
+            self._logged_rows += max(len(model.variables) for model in self.models) * self._items
             spikes = _SPIKES_A_TRIAL * any(model.raster for model in self.models)
-            values = max(len(model.variables) for model in self.models) * self._items
-            self.most_rows += self.most_trials * (values + spikes)
+        # Roughly the most rows that one agent adds to the tables.
+        self.most_rows = len(design.phases) + self.most_trials * (self._logged_rows + spikes)
         if self.most_rows > limits.AGENT_ROWS:
             raise UserError(
                 f"One agent's states could fill {self.most_rows:,} rows; the limit is "
@@ -86,7 +88,8 @@ class Simulation:
             yield range(start, min(start + count, stop))
             start += count
 
-    def run(self, span: range, stopped: Callable[[], bool] = bool) -> list[Block]:
+    def run(self, span: range, stopped: Callable[[], bool] = bool) -> Iterator[Block]:
+        """Run one of `spans`. A long agent's blocks list no agent until the last of them."""
         each = self.design.cohort.agents
         indices = range(self.cell_of(span.start), self.cell_of(span.stop - 1) + 1)
         parts = []
@@ -95,47 +98,57 @@ class Simulation:
             parts.append(
                 (self.cells[index], range(max(first, span.start), min(first + each, span.stop)))
             )
-        return [
-            self._run_block(model, list(group), stopped)
-            for model, group in groupby(parts, key=lambda part: part[0].model)
-        ]
+        for model, group in groupby(parts, key=lambda part: part[0].model):
+            yield from self._blocks(model, list(group), stopped)
 
-    def _run_block(
+    def _blocks(
         self, model: Model[Any], parts: list[tuple[Cell, range]], stopped: Callable[[], bool]
-    ) -> Block:
+    ) -> Iterator[Block]:
         count, states = sum(len(agents) for _, agents in parts), self._record == "states"
-        log = new_log(
-            model,
-            self._items,
-            trials=0 if self._record == "agents" else count * self.most_trials,
-            phases=count * 2 * len(self.design.phases),
-            agents=count,
-            observed=states,
-        )
-        log = _spaced(log)
-        loop, spikes, stride = fast_loop(model), [np.zeros((0, 4), np.int32)], 1
+        room = count * self.most_trials if self._logged_rows else 0  # in trials
+        long = count == 1 and room > 0 and self.most_rows > _ROWS_A_SPAN
+        block_rows = _ROWS_A_SPAN // _BLOCKS_A_SPAN
+        if long:
+            room = max(1, block_rows // self._logged_rows)
+
+        def empty_log() -> Log:
+            phases = count * 2 * len(self.design.phases)
+            return _spaced(
+                new_log(
+                    model, self._items, trials=room, phases=phases, agents=count, observed=states
+                )
+            )
+
+        log, spikes, spike_rows = empty_log(), [_NO_SPIKES], 0
+        loop, stride = fast_loop(model), 1
         for runner in self._runners(parts):
             runner.advance(loop, log, 0)
             while not runner.finished:
                 if stopped():
                     raise Cancelled
-                if states and model.raster:
-                    spikes += _step_with_spikes(runner, log)
-                    continue
-                began = time.perf_counter()
-                runner.advance(loop, log, stride)
-                if time.perf_counter() - began < _SLICE_SECONDS / 4 and not runner.finished:
-                    stride *= 8
-        return Block(model, log.written(), np.concatenate(spikes))
+                left = room - int(log.filled[0]["trials"]) if long else stride
+                if long and (left == 0 or spike_rows >= block_rows):
+                    yield Block(model, log.written(), np.concatenate(spikes))
+                    log, spikes, spike_rows = empty_log(), [_NO_SPIKES], 0
+                elif states and model.raster:
+                    spikes.append(_step_with_spikes(runner, log))
+                    spike_rows += len(spikes[-1])
+                else:
+                    began = time.perf_counter()
+                    runner.advance(loop, log, min(stride, left))
+                    quick = time.perf_counter() - began < _SLICE_SECONDS / 4
+                    if quick and stride <= left and not runner.finished:
+                        stride *= 8
+        yield Block(model, log.written(), np.concatenate(spikes))
 
     def _runners(self, parts: list[tuple[Cell, range]]) -> Iterator[Runner]:
+        latest = self._latest_plan  # a local, since other threads replace it
         for cell, agents in parts:
-            if id(cell.design) not in self._plans:
-                self._plans[id(cell.design)] = plan_design(cell.design)
-            plan = self._plans[id(cell.design)]
+            if latest is None or latest[0] is not cell.design:
+                latest = self._latest_plan = cell.design, plan_design(cell.design)
             size = 1 if state_changes(cell.design) else len(agents)
             for first in agents[::size]:
-                runner = Runner(cell.design, cell.values, plan, first, first + size - 1)
+                runner = Runner(cell.design, cell.values, latest[1], first, first + size - 1)
                 runner.state, runner.rig = _spaced(runner.state), _spaced(runner.rig)
                 yield runner
 
@@ -173,17 +186,17 @@ def moment_of(runner: Runner, before: Any, row: np.void) -> Moment[Any]:
     )
 
 
-def _step_with_spikes(runner: Runner, log: Log) -> list[np.ndarray]:
+def _step_with_spikes(runner: Runner, log: Log) -> np.ndarray:
     """Run one trial and list its spikes: none at all, if a fault stopped it."""
     index = log.filled[0]["trials"]
     before = copy_state(runner.state)
     runner.advance(fast_loop(runner.model), log, 1)
     if log.filled[0]["trials"] == index or runner.model.raster is None:
-        return []
+        return _NO_SPIKES
     row = log.trials[index]
     step, neuron = np.nonzero(runner.model.raster(moment_of(runner, before, row)).firing)
     columns = np.broadcast_arrays(row["agent"], row["trial"], step + 1, neuron + 1)
-    return [np.column_stack(columns).astype(np.int32)]
+    return np.column_stack(columns).astype(np.int32)
 
 
 def cores(jobs: int | None) -> int:
@@ -196,19 +209,23 @@ def cores(jobs: int | None) -> int:
 
 
 def in_order(
-    executor: Executor, work: Callable[[range], T], spans: Iterable[range], ahead: int
-) -> Iterator[tuple[range, T]]:
-    """Each span with its result, in order, with at most `ahead` under way or waiting."""
-    waiting: deque[tuple[range, Future[T]]] = deque()
+    executor: Executor,
+    work: Callable[[S], T],
+    tasks: Iterable[S],
+    ahead: int,
+    result: Callable[[Future[T]], T] = Future.result,
+) -> Iterator[tuple[S, T]]:
+    """Each task with its result, in order, with at most `ahead` under way or waiting."""
+    waiting: deque[tuple[S, Future[T]]] = deque()
     try:
-        for span in spans:
-            waiting.append((span, executor.submit(work, span)))
+        for task in tasks:
+            waiting.append((task, executor.submit(work, task)))
             if len(waiting) >= ahead:
                 done, future = waiting.popleft()
-                yield done, future.result()
+                yield done, result(future)
         while waiting:
             done, future = waiting.popleft()
-            yield done, future.result()
+            yield done, result(future)
     finally:
         for _, future in waiting:
             future.cancel()

@@ -48,11 +48,9 @@ def stream_from_cluster(
 def _work(design: str, version: str, digest: Callable[[Frames], T], span: range) -> list[T]:
     if version != VERSION:
         raise UserError(f"A worker has tiapp {VERSION}, not {version}. Install the same on all.")
-    simulation, tables = _prepared(design)
-    return [digest(tables.of(block)) for block in simulation.run(span)]
+    return [digest(frames) for frames in _tables(design).run(span)]
 
 
 @lru_cache(maxsize=1)
-def _prepared(design: str) -> tuple[Simulation, Tables]:
-    simulation = Simulation(from_toml(design))
-    return simulation, Tables(simulation)
+def _tables(design: str) -> Tables:
+    return Tables(Simulation(from_toml(design)))

@@ -96,8 +96,8 @@ def large_size(design: Design) -> int | None:
     size = sum(
         len(rows)
         for agent in sample
-        for block in simulation.run(range(agent, agent + 1))
-        for rows in encode(tables.of(block), PLAIN).rows.values()
+        for frames in tables.run(range(agent, agent + 1))
+        for rows in encode(frames, PLAIN).rows.values()
     )
     return size * len(agents) // len(sample)
 
@@ -167,6 +167,7 @@ def _starting_point(folder: Path, fresh: Summary, overwrite: bool, resume: bool)
 class _Writer:
     def __init__(self, folder: Path, summary: Summary) -> None:
         self._folder, self.summary, self._saved = folder, summary, summary
+        self._written = summary  # with the rows of an agent that has not finished
         for name, size in summary.sizes.items():
             if summary.renaming and not self._path(name).exists():
                 with suppress(FileNotFoundError):
@@ -178,7 +179,7 @@ class _Writer:
 
     def append(self, agents: int, parts: list[Part]) -> None:
         """Add these agents' rows. The summary moves on only once all of them are written."""
-        summary = Summary(**asdict(self.summary))
+        summary = self._written = Summary(**asdict(self._written))
         summary.agents += agents
         for part in parts:
             summary.passed += part.passed
@@ -189,7 +190,8 @@ class _Writer:
                     file.write(b"" if name in summary.sizes else part.headers[name])
                     file.write(rows)
                     summary.sizes[name] = file.tell()
-        self.summary = summary
+        if agents:
+            self.summary = summary
         if time.monotonic() - self._saved_at > _CHECKPOINT_SECONDS:
             self._save()
 

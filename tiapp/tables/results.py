@@ -1,7 +1,7 @@
 """A cohort run into memory, as DataFrames."""
 
 import threading
-from collections.abc import Callable, Collection, Generator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -19,6 +19,8 @@ from tiapp.tables.schemas import Tables
 T = TypeVar("T")
 Frames = dict[str, pd.DataFrame]
 Progress = Callable[[int, int], None]  # agents done, and agents in all
+
+_PARTS_AHEAD = 8  # of a long agent, made while the agents before it are still running
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,7 @@ def stream(
 ) -> Generator[tuple[range, list[T]], None, None]:
     """Run on all cores, yielding each span of agents, in order, with `digest` of its tables.
 
+    A long agent comes in parts: all but its last have an empty span.
     `digest` runs on the workers, and gets all but the tables named in `without`.
     Close the iterator to stop them.
     """
@@ -70,12 +73,23 @@ def stream(
     def stopped() -> bool:
         return stop.is_set() or bool(cancel and cancel.is_set())
 
-    def work(span: range) -> list[T]:
-        return [digest(tables.of(block)) for block in simulation.run(span, stopped)]
+    def begin(span: range) -> tuple[list[T], Iterator[Frames] | None]:
+        """The span's first parts, digested, and the rest if its agent has not finished."""
+        digests, parts = [], tables.run(span, stopped)
+        for frames in parts:
+            digests.append(digest(frames))
+            if len(digests) >= _PARTS_AHEAD and frames["agents"].empty:
+                return digests, parts
+        return digests, None
 
     with ThreadPoolExecutor(jobs, "tiapp-cohort") as executor:
         try:
-            yield from in_order(executor, work, simulation.spans(jobs, done), 2 * jobs)
+            spans = simulation.spans(jobs, done)
+            for span, (digests, rest) in in_order(executor, begin, spans, 2 * jobs):
+                yield span[:0] if rest else span, digests
+                # This thread runs the rest of a long agent, and the workers digest it.
+                for frames, digested in in_order(executor, digest, rest or (), jobs + 1):
+                    yield span[:0] if frames["agents"].empty else span, [digested]
         finally:
             stop.set()
 
@@ -87,14 +101,15 @@ def simulate(
     cancel: threading.Event | None = None,
 ) -> Results:
     """Run the design's cohort and keep its tables."""
-    simulation, parts, done = Simulation(design), [], 0
+    simulation, parts, done, whole = Simulation(design), [], 0, 0
     with suppress(Cancelled), closing(stream(simulation, dict, jobs, cancel)) as spans:
         for span, frames in spans:
             parts += frames
-            done += len(span)
-            if progress:
-                progress(done, len(simulation.agents))
-    return Results(design, joined(parts), done == len(simulation.agents))
+            if span:
+                done, whole = done + len(span), len(parts)
+                if progress:
+                    progress(done, len(simulation.agents))
+    return Results(design, joined(parts[:whole]), done == len(simulation.agents))
 
 
 def joined(parts: Sequence[Frames]) -> Frames:

@@ -1,6 +1,6 @@
 """Logs as tidy tables: agents, phases, choices, trials, states and spikes."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any, get_args
 
 import numpy as np
@@ -85,6 +85,17 @@ def choice_columns(rows: np.ndarray, series: Series, phases: Sequence[str]) -> C
     }
 
 
+def _summed(earlier: pd.DataFrame, later: pd.DataFrame) -> pd.DataFrame:
+    """Two tables of one agent's choices as one, in the order of `choice_columns`."""
+    both = pd.concat([earlier, later], ignore_index=True)
+    keys = np.zeros(len(both), np.int64)
+    for name in ("phase", "item_1", "item_2", "item_3", "choice"):
+        keys = keys * (len(both[name].cat.categories) + 1) + both[name].array.codes + 1
+    _, first, same = np.unique(keys, return_index=True, return_inverse=True)
+    counts = np.bincount(same, both["count"]).astype(np.int64)
+    return both.take(first).reset_index(drop=True).assign(count=counts)
+
+
 class _Boards:
     """The few distinct boards among many trials, so that each is worked out once."""
 
@@ -131,7 +142,23 @@ class Tables:
         keys = dict.fromkeys(key for cell in settings for key in cell)
         self._settings = {key: _setting([cell.get(key) for cell in settings]) for key in keys}
 
-    def of(self, block: Block) -> dict[str, pd.DataFrame]:
+    def run(
+        self, span: range, stopped: Callable[[], bool] = bool
+    ) -> Iterator[dict[str, pd.DataFrame]]:
+        """Run these agents, and yield their tables in parts.
+
+        A long agent takes several parts, and only the last has rows in `agents` and `choices`.
+        """
+        earlier = None  # the choices of an agent that has not finished
+        for block in self._simulation.run(span, stopped):
+            frames = self._of(block)
+            if earlier is not None:
+                frames["choices"], earlier = _summed(earlier, frames["choices"]), None
+            if "choices" in frames and not len(block.log.agents):
+                earlier, frames["choices"] = frames["choices"], frames["choices"][:0].copy()
+            yield frames
+
+    def _of(self, block: Block) -> dict[str, pd.DataFrame]:
         makers = {
             "agents": self._agents,
             "phases": self._phase_ends,

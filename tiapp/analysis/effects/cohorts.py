@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 
 from tiapp import limits
-from tiapp.analysis.effects.counts import Tally, joined, tally
+from tiapp.analysis.effects.counts import Tally, continued, joined, tally
 from tiapp.design import Design
 from tiapp.design.edits import phase_value
 from tiapp.engine import Cancelled, Simulation
@@ -40,16 +40,26 @@ def tally_cohort(
     simulation = Simulation(design.model_copy(update={"cohort": cohort}))
     _check_size(simulation)
 
-    def digest(frames: Frames) -> Tally:
-        return tally(frames["trials"], design.order, frames["agents"], frames["phases"])
+    def digest(frames: Frames) -> tuple[Tally, bool]:
+        """The tally, and whether its agents have finished."""
+        trials, agents = frames["trials"], frames["agents"]
+        listed = trials[["agent"]][:1].assign(model=None) if agents.empty else agents
+        return tally(trials, design.order, listed, frames["phases"]), not agents.empty
 
     parts: list[Tally] = []
+    unfinished: Tally | None = None
     done = 0
     began, wait = time.monotonic(), 1.0
     spans = stream(simulation, digest, jobs, cancel, without=["choices"])
     with suppress(Cancelled), closing(spans):
         for span, tallies in spans:
-            parts += tallies
+            for part, finished in tallies:
+                unfinished = continued(unfinished, part) if unfinished else part
+                if finished:
+                    parts.append(unfinished)
+                    unfinished = None
+            if not span:
+                continue
             done += len(span)
             if progress:
                 progress(done, len(simulation.agents))

@@ -199,6 +199,25 @@ def joined(parts: Sequence[Tally]) -> Tally:
     )
 
 
+def continued(earlier: Tally, later: Tally) -> Tally:
+    """The tallies of consecutive trials of one agent, as one."""
+    both = joined([replace(earlier, agents=later.agents), later])
+    entry, outcome = pd.factorize(both.outcome)
+    return replace(
+        both,
+        agents=later.agents,
+        agent=np.zeros(len(outcome), np.int32),
+        outcome=outcome,
+        count=_small(np.bincount(entry, both.count)),
+        measures={
+            name: (np.bincount(entry, sums).astype(np.float32), _small(np.bincount(entry, counts)))
+            for name, (sums, counts) in both.measures.items()
+        },
+        curve=_small(both.curve.sum(axis=0, keepdims=True)),
+        ends=None if both.ends is None else both.ends.assign(agent=np.int32(0)),
+    )
+
+
 def _stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """Tables end to end. Each has only its own stacks as categories."""
     table = pd.concat([t.drop(columns="stack", errors="ignore") for t in tables], ignore_index=True)
