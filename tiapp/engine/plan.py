@@ -63,6 +63,7 @@ class Script:
     boards: np.ndarray  # rows of three items, with -1 as the third of a pair
     takes: np.ndarray  # the position forced on the model, or -1 to let it choose
     outcomes: np.ndarray  # PROBE, NO_REWARD, REWARD or BY_ANSWER
+    lapse: float = 0.0  # the fitted share of guesses, to be shown in the model's chances
 
 
 def phase_names(design: Design) -> tuple[str, ...]:

@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QPl
 import tiapp
 from tiapp.errors import UserError
 from tiapp.gui import dialogs
+from tiapp.gui.inspect import tested as testing
+from tiapp.gui.inspect.curves import accuracy_curves
 from tiapp.gui.tasks import TaskRunner
 from tiapp.tables.importing import read_trials
 
@@ -202,6 +204,32 @@ def test_fitting_exporting_and_going_stale(
         assert not [w for w in unnamed if w.focusPolicy() and not getattr(w, "text", str)()]
     tick(importing.form.silent, "train")
     assert data.study.fits is None and turn_to(2).invitation.isVisible()
+
+
+def test_a_fitted_model_is_drawn_with_its_lapse(data, opened, qtbot, settle, tick, turn_to):
+    pairs = [("AB", "BC")[k % 2] for k in range(200)]
+    opened(["id,pair,choice", *(f"x,{p},{p[k % 5 == 0]}" for k, p in enumerate(pairs))])
+    page = turn_to(2)
+    for name in [*page.models.ticked(), "rule-stack"]:
+        tick(page.models, name)
+    qtbot.mouseClick(page.fit_button, LEFT)
+    settle()
+    assert data.study.fits.predictions["p_correct"].mean() == pytest.approx(0.8, abs=0.001)
+
+    page = turn_to(1)
+    tick(page.models, "rule-stack")
+    subjects, model = page.gallery.page.charts["pairs"].series
+    assert model.y == pytest.approx(subjects.y, abs=3)
+
+    page.stepper.setCurrentIndex(page.stepper.findData("rule-stack"))
+    with qtbot.waitSignal(data.stepper.finished):
+        qtbot.mouseClick(page.step_button, LEFT)
+    inspect = data.shell.workspace("inspect")
+    inspect.go_to(30)
+    qtbot.waitUntil(lambda: not inspect.busy and inspect.player.scene.trial == 30)
+    scene = inspect.player.scene
+    assert accuracy_curves(scene.run)[0].values[:, 1] == pytest.approx(80, abs=0.1)
+    assert testing.tested(scene, 2).values[0, 0] == pytest.approx(80, abs=0.1)
 
 
 def test_a_fit_can_be_cancelled(data, opened, qtbot, settle, turn_to):

@@ -8,11 +8,12 @@ from PySide6.QtWidgets import QWidget
 
 from tiapp.gui.cohort.gallery import Chooser, Gallery
 from tiapp.gui.data.checklist import Checklist
-from tiapp.gui.data.study import Study, fitted_values
+from tiapp.gui.data.study import Study, fitted_lapses, fitted_values
 from tiapp.gui.tasks import Job, TaskRunner
 from tiapp.gui.widgets import Card, Label, ProgressStrip, button, column, splitter
 from tiapp.models import get_model
 from tiapp.tables.importing import Trials, put_through
+from tiapp.words import unique_labels
 
 if TYPE_CHECKING:
     from tiapp.analysis.effects import Tally
@@ -105,7 +106,8 @@ class ComparePage(QWidget):
         self._show()
 
     def _show(self) -> None:
-        ready = {text: self._tallies[k] for k, text in self._labels.items() if k in self._tallies}
+        labels = zip(self._labels, unique_labels(self._labels.values()), strict=True)
+        ready = {text: self._tallies[key] for key, text in labels if key in self._tallies}
         if ready:
             self.gallery.set_groups(ready)
 
@@ -128,5 +130,6 @@ def _count(trials: Trials, subject: str | None, wanted: dict[Key, str], job: Job
             report: Any = partial(job.progress, text=f"Putting {label} through the trials")
             report(0, 0)
             values = partial(fitted_values, fits, model=model)
-            tables = put_through(trials, model, values, report, job.stop.is_set)
+            lapses = fitted_lapses(fits, model)
+            tables = put_through(trials, model, values, report, job.stop.is_set, lapses)
         job.partial(((model, fits), tally(tables["trials"], trials.series, tables.get("agents"))))

@@ -1,6 +1,7 @@
 """The Data workspace. Its pages, and the libraries behind them, load with the first file."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -12,7 +13,7 @@ from PySide6.QtWidgets import QComboBox, QListView, QStackedWidget, QTabBar, QWi
 from tiapp.errors import UserError
 from tiapp.gui import dialogs
 from tiapp.gui.commands import Command
-from tiapp.gui.data.study import Study, fitted_values
+from tiapp.gui.data.study import Study, fitted_lapses, fitted_values
 from tiapp.gui.data.welcome import Welcome
 from tiapp.gui.tasks import Job, TaskRunner
 from tiapp.gui.theme import GAP, PAD, font
@@ -252,6 +253,7 @@ def _session(
     values = fitted_values(fits, subject, model)
     how = "with fitted values" if values else "with its default values"
     label = f"subject {subject}, followed by {get_model(model).title} {how}"
-    session = Session(trials.design(model, values, title=label), script_of(trials, subject))
+    script = replace(script_of(trials, subject), lapse=fitted_lapses(fits, model).get(subject, 0.0))
+    session = Session(trials.design(model, values, title=label), script)
     job.check()
     return session, label

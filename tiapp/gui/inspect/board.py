@@ -77,7 +77,7 @@ class BoardView(SceneWidget):
         captions = []
         if not all(looks.shows_name(each) for each in moment.board):
             captions.append((moment.names[item], c.text, True))
-        if len(expected := scene.run.history.expected):
+        if len(expected := scene.run.expected):
             chance = expected[scene.trial - 1, position]
             word = "expected" if scene.run.replayed else "chance"
             text = f"{chance:.0%} {word}" if room > 6 * line * 0.88 else f"{chance:.0%}"

@@ -107,7 +107,7 @@ def variable_curves(run: Run) -> list[Curves]:
 
 def accuracy_curves(run: Run) -> list[Curves]:
     """How often the choice was right and, for a real subject, what the model expected."""
-    trials, expected = run.history.trials, run.history.expected
+    trials, expected = run.history.trials, run.expected
     scored = trials["answer"] >= 0
     right = {"The subject" if run.replayed else "Right": _recent_mean(~run.wrong, scored)}
     if run.replayed and len(expected):

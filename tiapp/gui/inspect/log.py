@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from tiapp.gui.inspect.scene import Run, Scene
 from tiapp.gui.theme import colours, font
 from tiapp.models.interface import Column
+from tiapp.words import unique_labels
 
 _DISPLAY, _INK = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ForegroundRole
 _FEEDBACK = {1: "reward", 0: "no reward", -1: "none"}
@@ -37,11 +38,12 @@ def log_columns(run: Run) -> dict[str, Callable[[int], str]]:
         "Result": result,
         "Feedback": lambda row: _FEEDBACK[trials[row]["rewarded"]],
     }
-    if len(history.expected):
+    if len(run.expected):
         heading = "Expected" if run.replayed else "Chance"
-        columns[heading] = lambda row: f"{history.expected[row, trials[row]['position']]:.0%}"
+        columns[heading] = lambda row: f"{run.expected[row, trials[row]['position']]:.0%}"
+    labels = unique_labels([*columns, *(each.label for each in run.model.columns)])[len(columns) :]
     for index, column in enumerate(run.model.columns):
-        columns[column.label] = _reported(column, history.reports[:, index], names)
+        columns[labels[index]] = _reported(column, history.reports[:, index], names)
     return columns
 
 

@@ -21,6 +21,7 @@ from tiapp.gui.inspect.transport import StatusView
 from tiapp.gui.theme import GAP, PAD, font
 from tiapp.gui.widgets import Card, ElidedLabel, column, row, scrolling, splitter
 from tiapp.models.interface import Model
+from tiapp.words import unique_labels
 
 TESTED = "If tested now"
 
@@ -75,7 +76,10 @@ class Pages(QWidget):
             makers["Raster"] = self._raster
         if any(variable.plotted for variable in model.variables):
             makers["Over trials"] = partial(WeightsView, side_by_side=self._narrow)
-        makers |= {view.title: partial(ModelPage, view) for view in model.views}
+        ours = [*makers, "In words", TESTED, "Accuracy", "Log"]
+        titles = unique_labels([*ours, *(view.title for view in model.views)])[len(ours) :]
+        for title, view in zip(titles, model.views, strict=True):
+            makers[title] = partial(ModelPage, view)
         if self._narrow:
             makers |= {"In words": StoryView, TESTED: self._tested}
         makers |= {"Accuracy": AccuracyView, "Log": self._log}

@@ -10,6 +10,7 @@ import numpy as np
 
 from tiapp.charts import Band, Raster
 from tiapp.design import Design, Phase
+from tiapp.design.series import guess_chances
 from tiapp.engine import Frame, Session
 from tiapp.engine.until import errors
 from tiapp.gui.looks import Looks
@@ -34,6 +35,7 @@ class Run:
         self.model: Model[Any] = session.model
         self.phase_names = session.phase_names
         self.replayed = session.script is not None  # the choices are a real subject's
+        self.lapse = session.script.lapse if session.script else 0.0
         self.error = session.error
         self.history = session.history
         self.length = len(self.history.trials)
@@ -48,6 +50,17 @@ class Run:
         if self.finished:
             return max(1, self.length)
         return min(self.most_trials, 1000 * 2 ** (self.length // 500).bit_length())
+
+    def with_lapse(self, chances: np.ndarray, boards: np.ndarray) -> np.ndarray:
+        """The model's chances on these boards, with the guesses that it was fitted with."""
+        if not (self.lapse and len(chances)):
+            return chances
+        return (1 - self.lapse) * chances + self.lapse * guess_chances(boards)
+
+    @cached_property
+    def expected(self) -> np.ndarray:
+        """[trial - 1, position]: the chance of choosing it. Empty if the model states none."""
+        return self.with_lapse(self.history.expected, self.history.trials["board"])
 
     @cached_property
     def wrong(self) -> np.ndarray:

@@ -29,7 +29,7 @@ def tested(scene: Scene, size: int, stopped: Stopped = bool) -> Heat | str:
     sets = order.named_sets("pairs" if size == 2 else "triads")
     boards = board_array(sets)
     state = moment.after if scene.beat == Beat.LEARN else moment.before
-    chances = probe(model, state, boards[:, :size], stopped)
+    chances = scene.run.with_lapse(probe(model, state, boards[:, :size], stopped), boards[:, :size])
     if np.isnan(chances).all():
         return "The model makes no choice on any board."
     when = f"After trial {scene.learned:,}" if scene.learned else "Before any trial"
