@@ -12,7 +12,7 @@ Table = dict[str, list[Any]]
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """One set of marks. `low` and `high` bound an interval round each `y`."""
+    """One set of marks. `low` and `high` bound an interval round each `y`. NaN breaks a line."""
 
     name: str
     x: Numbers
@@ -22,6 +22,11 @@ class Series:
     style: Literal["line", "points", "line-points", "bars"] = "line"
     item: int | None = None  # drawn in this item's colour and marker
     published: bool = False  # somebody else's figures, drawn apart from ours
+
+    def alone(self) -> np.ndarray:
+        """Which points have no neighbour, and so would not show as part of a line."""
+        known = np.r_[False, np.isfinite(np.asarray(self.y, float)), False]
+        return known[1:-1] & ~known[:-2] & ~known[2:]
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 import threading
 
+import numpy as np
 import pytest
 
 from tiapp.design import load_design, save_design, to_toml
@@ -148,3 +149,29 @@ def test_it_can_be_cancelled(taught):
     (cancel := threading.Event()).set()
     with pytest.raises(Cancelled):
         taught(STEP + "trial = 4", cancel=cancel)
+
+
+def twins(plots, first="", second=""):
+    """Two runs with one title, and a step that plots both."""
+    run = '[runs.{}]\ntitle = "Same"\nseries = "A > B > C"\nmodel = {{ name = "q-learning" }}\n'
+    run += 'phases = [{{ name = "P", trials = 8 }}]\ncohort = {{ agents = {} }}\n'
+    step = STEP + f'run = "few"\ncohorts = ["few", "many"]\nplots = "{plots}"\n'
+    return step, 'title = "Mine"\n' + run.format("few", f"2{first}") + run.format(
+        "many", f"3{second}"
+    )
+
+
+def test_cohorts_with_the_same_title_are_both_plotted(taught):
+    [chart] = taught(*twins("learning"))[0].charts
+    assert [each.name for each in chart.series] == ["Same (few) (n = 2)", "Same (many) (n = 3)"]
+
+
+def test_a_second_sweep_is_plotted_or_refused_but_never_dropped(taught):
+    sweeps = ", sweep = { alpha = [0.2, 0.4] }", ", sweep = { alpha = [0.1, 0.3] }"
+    [chart] = taught(*twins("sweep", *sweeps))[0].charts
+    assert chart.categories == ["0.1", "0.2", "0.3", "0.4"]
+    drawn = [each.x[np.isfinite(each.y)].round().tolist() for each in chart.series]
+    assert drawn == [[1, 3], [0, 2]]
+    grid = ", sweep = { alpha = [0.1, 0.2], beta = [1.0, 2.0] }"
+    with pytest.raises(UserError, match="heat map shows one cohort"):
+        taught(*twins("heat-map", grid, grid))

@@ -1,6 +1,7 @@
 """A lesson's runs, made when first needed, and the measures that can be taken on them."""
 
 import threading
+from collections import Counter
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,6 +16,7 @@ from tiapp.engine.until import errors
 from tiapp.errors import UserError, suggest
 from tiapp.lessons.schema import END, Fact, Lesson, Step
 from tiapp.lessons.storage import require
+from tiapp.words import unique_labels
 
 if TYPE_CHECKING:
     from tiapp.analysis.effects import Finding, Tally
@@ -49,7 +51,12 @@ class Bench:
         """One of the effects, on these runs' cohorts."""
         from tiapp.analysis.effects import effect  # slow to import
 
-        groups = {self._designs[run].title: self._tally(run) for run in runs}
+        titles = {run: self._designs[run].title for run in runs}
+        uses = Counter(titles.values())
+        labels = unique_labels(
+            title if uses[title] == 1 else f"{title} ({run})" for run, title in titles.items()
+        )
+        groups = dict(zip(labels, map(self._tally, titles), strict=True))
         return effect(name, groups, phases=step.phases or None, rejected=step.rejected)
 
     def chart(self, title: str, run: str, trial: int) -> Chart:

@@ -190,3 +190,19 @@ def test_mistakes_are_named():
         tally(table("AB:C"), FIVE)
     with pytest.raises(UserError, match="Did you mean “test”"):
         effect("pairs", tally(table("test AB:A"), FIVE), phases="tset")
+
+
+def test_a_learning_curve_breaks_where_no_premise_was_shown():
+    agent = f"AB:{'A' * 20} BD:{'B' * 60} AB:{'B' * 20}"
+    [curve] = effect("learning", tally(table(*[agent] * 40), FIVE)).chart.series
+    between = (curve.x > 20) & (curve.x < 80)
+    assert between.any()
+    for values in (curve.y, curve.low, curve.high):
+        assert np.isnan(values).tolist() == between.tolist()
+
+
+def test_published_figures_are_drawn_once_for_each_naming_of_the_items():
+    ours, theirs = tally(table("BD:BB"), FIVE), tally(table("QS:QQ"), "P > Q > R > S > T")
+    chart = effect("pairs", {"a": ours, "b": ours, "c": theirs}).chart
+    drawn = [chart.categories[int(each.x[0])] for each in chart.series if each.published]
+    assert drawn == ["BD", "QS"]

@@ -186,3 +186,11 @@ def test_the_command_fits_a_file_and_keeps_an_earlier_fit(tmp_path, monkeypatch,
     assert status() == 2 and "--overwrite" in capsys.readouterr().err
     assert status("--overwrite") == 0 and not Path("data/recovery.csv").exists()
     assert Path("data/trials.csv").exists()
+
+
+def test_fitted_curves_break_over_trials_that_have_no_right_answer(tmp_path):
+    phases = [{"trials": 10, "sets": [pair]} for pair in (["A", "B"], ["A", "C"], ["C", "D"])]
+    design = design_of(*phases, series=["A > B", "C > D"], model={"name": "q-learning"})
+    tiapp.export(design, tmp_path)
+    for curve in tiapp.fit(tmp_path / "trials.csv", ["q-learning"]).charts()[-1].series:
+        assert np.isnan(curve.y).tolist() == [False] * 5 + [True] * 5 + [False] * 5

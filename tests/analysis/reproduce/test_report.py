@@ -2,11 +2,13 @@ import re
 import threading
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import tiapp
 from tiapp.analysis.reproduce import Report, Section
+from tiapp.analysis.reproduce.drawing import svg
 from tiapp.analysis.reproduce.verdicts import Figure, by_print
 from tiapp.charts import Plot, Series
 from tiapp.cli import main
@@ -65,3 +67,12 @@ def test_text_stays_text_on_the_page():
     page = Report([Section("bryson2007-odd", odd, odd, [row], [plot], [odd])], 1).html()
     drawing = ElementTree.fromstring(re.search("<svg.*</svg>", page, re.DOTALL)[0])
     assert "<b>" not in page and odd in [text.strip() for text in drawing.itertext()]
+
+
+def test_a_drawn_line_breaks_at_a_gap_and_a_lone_point_shows():
+    line = Series("Ours", range(7), [5, 5, np.nan, 5, np.nan, 5, 5])
+    drawing = svg(Plot("", "", "", [line]))
+    path, marks = re.search(
+        r'(?s)<path d="([^"]*)" clip-path[^>]*#0072b2(.*?)</g>', drawing
+    ).groups()
+    assert (path.count("M"), path.count("L"), marks.count("<use")) == (3, 2, 1)

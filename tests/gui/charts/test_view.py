@@ -174,3 +174,16 @@ def test_ticks_are_round_and_have_the_digits_they_need():
     ]
     assert [text for _, text in round_ticks(0, 3, 9, whole=True)] == ["0", "1", "2", "3"]
     assert [text for _, text in round_ticks(-2000, 2000, 2)] == ["−2,000", "0", "2,000"]
+
+
+def test_a_line_and_its_band_break_at_a_gap_and_a_lone_point_shows(view):
+    y = np.array([5, 5, np.nan, 5, np.nan, 5, 5])
+    view.set_chart(Plot("", "", "", [Series("", np.arange(7), y, y - 2, y + 2)], y_range=(0, 10)))
+    seen, canvas = pixels(view.grab().toImage()), view.canvas
+
+    def inked(x):
+        column = seen[int(canvas.y_at(6.9)) : int(canvas.y_at(3.1)), int(canvas.x_at(x))]
+        return np.ptp(column, axis=1).max() > 20  # coloured, as the grid is not
+
+    places = [0.5, 1.5, 2.5, 3, 3.5, 4.5, 5.5]
+    assert [x for x in places if inked(x)] == [0.5, 3, 5.5]

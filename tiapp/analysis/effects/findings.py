@@ -13,7 +13,7 @@ from tiapp.analysis.effects.counts import Tally, ratio
 from tiapp.charts import Chart, Plot, Series
 from tiapp.errors import UserError, suggest
 from tiapp.models import get_model, model_names
-from tiapp.words import counted
+from tiapp.words import counted, unique_labels
 
 Groups = Mapping[str, Tally]
 Style = Literal["line", "points", "line-points", "bars"]
@@ -128,7 +128,7 @@ def distinct(tally: Tally, key: str) -> tuple[np.ndarray, list[str]]:
     if key not in tally.agents:
         raise UserError(f"The agents have no “{key}”. {suggest(key, tally.agents.columns)}")
     codes, values = pd.factorize(tally.agents[key], sort=True, use_na_sentinel=False)
-    return codes, [worded(tally, key, value) for value in values]
+    return codes, unique_labels(worded(tally, key, value) for value in values)
 
 
 def worded(tally: Tally, key: str, value: Any) -> str:
@@ -210,6 +210,7 @@ class _Part:
     rows: Sequence[Row] = ()
     reason: NotApplicable | None = None  # why it has no rows
     all_rejected: bool = False
+    levels: Sequence[str] = ()  # its own, with or without a row
 
 
 def compare(
@@ -224,10 +225,11 @@ def compare(
     scored: list[tuple[Tally, Scores]] = []
     for label, tally in groups.items():
         try:
-            scored.append((tally, score(tally, options)))
+            scores = score(tally, options)
         except NotApplicable as reason:
             parts += [_Part(name, reason=reason) for name, _ in split(label, tally, options.by)]
         else:
+            scored.append((tally, replace(scores, levels=unique_labels(scores.levels))))
             parts += _parts(label, *scored[-1], options, layout)
     if not (rows := [row for part in parts for row in part.rows]):
         reasons = (part.reason for part in parts if part.reason)
@@ -244,13 +246,17 @@ def compare(
         name = f"{part.name} (n = {part.n:,})" if len(parts) > 1 else part.name
         # Side by side, so that no interval hides another.
         shift = (index - (len(parts) - 1) / 2) * min(0.06, 0.4 / len(parts))
-        series.append(_series(name, part.rows, x, style, shift * (style == "line-points")))
+        marks = part.rows
+        if style.startswith("line"):
+            marks = _with_gaps(marks, part.levels if layout.numeric else levels, x)
+        series.append(_series(name, marks, x, style, shift * (style == "line-points")))
     tallies = [tally for tally, _ in scored]
-    published = {o.name: o for tally in tallies for o in overlays(tally) if options.published}
-    for overlay in published.values():
-        if theirs := _published_rows(overlay, levels, layout):
+    offered = [o for tally in tallies for o in overlays(tally) if options.published]
+    published = list({(o.name, *o.values.items()): o for o in offered}.values())
+    for name, overlay in zip(unique_labels(o.name for o in published), published, strict=True):
+        if theirs := _published_rows(replace(overlay, name=name), levels, layout):
             rows += theirs
-            series.append(replace(_series(overlay.name, theirs, x, "points"), published=True))
+            series.append(replace(_series(name, theirs, x, "points"), published=True))
 
     rejected = [part.name for part in parts if part.all_rejected]
     absent = [part.name for part in parts if not (part.rows or part.all_rejected)]
@@ -284,7 +290,8 @@ def _parts(
         if len(values := scores.values[members & counts]):
             rows = estimate(values, layout.kind).rows(repeat(name), scores.levels)
             least = max(1, layout.quorum * len(values))
-            yield _Part(name, len(values), [row for row in rows if (row.n or 0) >= least])
+            rows = [row for row in rows if (row.n or 0) >= least]
+            yield _Part(name, len(values), rows, levels=scores.levels)
         else:
             reason = nobody(tally, scores.values[members])
             yield _Part(name, reason=reason, all_rejected=not tally.passed[members].any())
@@ -297,6 +304,14 @@ def _published_rows(overlay: Overlay, levels: Sequence[str], layout: Layout) -> 
         high = np.minimum(value + margin, most)
         rows.append(Row(overlay.name, level, None, value, value - margin, high, published=1))
     return rows
+
+
+def _with_gaps(rows: Sequence[Row], levels: Sequence[str], x: Mapping[str, Any]) -> list[Row]:
+    """The rows, and an empty one for each level that they skip, so that a line breaks there."""
+    known = {x[row.level] for row in rows}
+    first, last = min(known, default=0), max(known, default=0)
+    skipped = (level for level in levels if first < x[level] < last and x[level] not in known)
+    return [*rows, *(Row("", level, 0, np.nan, np.nan, np.nan) for level in skipped)]
 
 
 def _series(

@@ -30,7 +30,9 @@ _MOST_LINES = 8
 
 
 def heat_map(groups: Groups, options: Options) -> Finding:
-    tally, keys = _swept(groups, options, 2)
+    (tally, *others), keys = _swept(groups, options, 2)
+    if others:
+        raise NotApplicable("A heat map shows one cohort. Plot these sweeps one at a time.")
     score, scores = _score(tally, options)
     (row, rows), (column, columns) = (distinct(tally, key) for key in keys)
     everyone = options.rejected or score.everyone
@@ -67,26 +69,42 @@ def heat_map(groups: Groups, options: Options) -> Finding:
 
 
 def profile(groups: Groups, options: Options) -> Finding:
-    tally, keys = _swept(groups, options, 1)
-    score, scores = _score(tally, options)
-    codes, levels = distinct(tally, keys[-1])
-    if len(levels) * len(codes) > 20_000_000:
-        raise NotApplicable(f"{len(levels):,} values are too many to draw one by one.")
+    (tally, *_), keys = _swept(groups, options, 1)
+    score, first_scores = _score(tally, options)
     lines = [key for key in keys[:-1] if len(distinct(tally, key)[1]) <= _MOST_LINES]
-    values = np.where(codes[:, None] == np.arange(len(levels)), scores.values, np.nan)
-    spread = Scores(levels, values, scores.phases, remark=_pooled(tally, [*lines, keys[-1]]))
+
+    def spread(own: Tally, _: Options) -> Scores:
+        if keys[-1] not in own.agents:
+            raise NotApplicable(f"This needs a sweep over {title}.")
+        scores = first_scores if own is tally else score.of(own, options)
+        codes, levels = distinct(own, keys[-1])
+        if len(levels) * len(codes) > 20_000_000:
+            raise NotApplicable(f"{len(levels):,} values are too many to draw one by one.")
+        values = np.where(codes[:, None] == np.arange(len(levels)), scores.values, np.nan)
+        order = (
+            np.unique(own.agents[keys[-1]].to_numpy(float, na_value=np.inf)).tolist()
+            if ordered
+            else None
+        )
+        return Scores(levels, values, scores.phases, order, _pooled(own, [*lines, keys[-1]]))
+
     title = tally.swept.get(keys[-1], keys[-1])
     ordered = tally.agents[keys[-1]].dtype.kind in "iuf" and keys[-1] not in tally.switches
     style: Style = "line-points" if ordered else "bars"
     layout = Layout("Along the sweep", title, score.label, style, score.kind, None, score.everyone)
-    return compare({"": tally}, replace(options, by=lines), lambda *_: spread, layout)
+    labelled = groups if len(groups) > 1 else {"": tally}
+    return compare(labelled, replace(options, by=lines), spread, layout)
 
 
-def _swept(groups: Groups, options: Options, needed: int) -> tuple[Tally, Sequence[str]]:
+def _swept(groups: Groups, options: Options, needed: int) -> tuple[list[Tally], Sequence[str]]:
+    """The cohorts that have a sweep over so many keys, and the keys of the first."""
+    found = []
     for tally in groups.values():
         keys = list(dict.fromkeys(options.across or tally.swept))[:2]
         if len(keys) >= needed and (tally.swept or set(keys) <= set(tally.agents)):
-            return tally, keys
+            found.append((tally, keys))
+    if found:
+        return [tally for tally, _ in found], found[0][1]
     what = "two parameters, or a parameter and the model" if needed == 2 else "a parameter"
     raise NotApplicable(f"This needs a sweep over {what}.")
 

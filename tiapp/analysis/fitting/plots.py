@@ -9,6 +9,7 @@ from tiapp import design
 from tiapp.analysis.effects import estimate
 from tiapp.charts import Chart, Heat, Plot, Series
 from tiapp.models import get_model
+from tiapp.words import unique_labels
 
 _MOST_LINES, _MOST_BOARDS, _MOST_ROWS, _MOST_STACKS, _BLOCKS = 5, 45, 40, 16, 15
 _GAIN = "Gain over chance (BIC)"
@@ -26,7 +27,7 @@ def fit_charts(
         fits.assign(gain=-2 * fits["chance_log_likelihood"] - fits["bic"]), "model", "gain"
     )
     gains = gains[gains.mean().sort_values(ascending=False, kind="stable").index]
-    titles = [get_model(name).title for name in gains]
+    titles = unique_labels(["Observed", *(get_model(name).title for name in gains)])[1:]
     scores = pd.DataFrame({"Observed": observed["correct"].to_numpy(float, na_value=np.nan)})
     for name, title in zip(gains.columns[:_MOST_LINES], titles, strict=False):
         scores[title] = expected[name]
@@ -69,11 +70,14 @@ def _against_observed(
     )
     trial = observed["trial"].to_numpy()
     width = -(-int(trial.max()) // _BLOCKS)
+    block = (trial - 1) // width
+    middles = np.arange(block.max() + 1) * width + (width + 1) / 2
 
     def plot(title: str, label: str, x: np.ndarray, categories: Sequence[str] = ()) -> Plot:
         kept = x >= 0
         means = scores[kept].groupby([observed["agent"].to_numpy()[kept], x[kept]]).mean()
-        return _plot(f"Fitted and observed, by {title}", label, means, categories)
+        places = np.arange(len(categories)) if categories else middles[block.min() :]
+        return _plot(f"Fitted and observed, by {title}", label, means, places, categories)
 
     plots = []
     if len(boards) <= _MOST_BOARDS:
@@ -82,15 +86,17 @@ def _against_observed(
     if len(steps := np.unique(distance[distance > 0])) > 1:
         level = np.where(distance > 0, steps.searchsorted(distance), -1)
         plots.append(plot("distance", "Distance", level, [str(step) for step in steps]))
-    return [*plots, plot("trial", "Trial", (trial - 1) // width * width + (width + 1) / 2)]
+    return [*plots, plot("trial", "Trial", middles[block])]
 
 
-def _plot(title: str, label: str, means: pd.DataFrame, categories: Sequence[str]) -> Plot:
+def _plot(
+    title: str, label: str, means: pd.DataFrame, x: np.ndarray, categories: Sequence[str]
+) -> Plot:
     """`means` has a row for each subject and x, and a column for the data and for each model."""
     marks = []
     for name in means:
-        grid = means[name].unstack()
-        x, mean = grid.columns.to_numpy(float), estimate(grid.to_numpy())
+        grid = means[name].unstack().reindex(columns=x)
+        mean = estimate(grid.to_numpy())
         if name == "Observed":
             marks.append(Series(name, x, mean.mean, mean.low, mean.high, "points"))
         else:

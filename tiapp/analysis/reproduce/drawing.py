@@ -83,9 +83,17 @@ def _plot(axes: Axes, plot: Plot) -> None:
                 error_kw=whiskers,
             )
         else:
-            shape = {"line": "-", "points": "o", "line-points": "o-"}[series.style]
+            marked = series.alone().tolist() if series.style == "line" else [True] * len(x)
+            shape = ("o" if any(marked) else "") + ("" if series.style == "points" else "-")
             axes.errorbar(
-                x, series.y, spread, fmt=shape, color=next(colours), ms=4, label=series.name
+                x,
+                series.y,
+                spread,
+                fmt=shape,
+                markevery=marked,
+                color=next(colours),
+                ms=4,
+                label=series.name,
             )
     for label, level in plot.levels.items():
         axes.axhline(level, color=_MUTED, lw=0.8, ls="--")

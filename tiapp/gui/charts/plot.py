@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QMarginsF, QPointF, QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QPainterPath
 from PySide6.QtWidgets import QGraphicsPathItem, QWidget
 
 from tiapp.charts import Plot, Series
@@ -99,11 +99,13 @@ class PlotCanvas(Canvas):
             thickness = (1.8 if len(self.chart.series) <= _MOST_NAMES else 1.0) * self.zoom
             stroke = pen(colour, thickness, series.published)
             self._item(index, "line", Stroke, 2).place(*_envelope(x, y), stroke, "finite")
-        if series.style.endswith("points") or (series.style == "line" and len(x) == 1):
-            surface, size = QColor(colours().surface), 10 if len(x) <= 60 else 6
+        marked = series.alone() if series.style == "line" else known
+        if series.style != "bars" and marked.any():
+            few = len(x) <= (1 if series.style == "line" else 60)
+            surface, size = QColor(colours().surface), 10 if few else 6
             self._item(index, "points", pg.ScatterPlotItem, 4).setData(
-                x=x[known],
-                y=y[known],
+                x=x[marked],
+                y=y[marked],
                 symbol=unit_shape(marks.shape),
                 size=size * self.zoom,
                 brush=surface if series.published else colour,
@@ -113,15 +115,14 @@ class PlotCanvas(Canvas):
         if series.low is not None and series.high is not None:
             low, high = np.asarray(series.low, float), np.asarray(series.high, float)
             known &= np.isfinite(low) & np.isfinite(high)
-            x, low, high = x[known], low[known], high[known]
             if series.style == "line":
                 ribbon = self._item(index, "ribbon", QGraphicsPathItem, 1)
-                ribbon.setPath(pg.arrayToQPath(np.r_[x, x[::-1]], np.r_[low, high[::-1]]))
+                ribbon.setPath(_ribbon(x, low, high, known))
                 ribbon.setPen(pg.mkPen(None))
                 ribbon.setBrush(faded(colour, 0.16))
-            else:
+            if (barred := known & marked).any():
                 ink = QColor(colours().text) if series.style == "bars" else colour
-                ends = x.repeat(2), np.column_stack([low, high]).ravel()
+                ends = x[barred].repeat(2), np.column_stack([low, high])[barred].ravel()
                 self._item(index, "interval", Stroke, 3).place(
                     *ends, pen(ink, 1.3 * self.zoom), "pairs"
                 )
@@ -288,6 +289,15 @@ class PlotCanvas(Canvas):
 
 def _new_bars() -> Any:
     return pg.BarGraphItem(x=[0], height=[0], width=1)
+
+
+def _ribbon(x: np.ndarray, low: np.ndarray, high: np.ndarray, known: np.ndarray) -> QPainterPath:
+    """The band from `low` to `high`, in a piece for each unbroken stretch of known points."""
+    path = QPainterPath()
+    for piece in np.ma.clump_masked(np.ma.array(x, mask=known)):
+        along, edge = np.r_[x[piece], x[piece][::-1]], np.r_[low[piece], high[piece][::-1]]
+        path.addPath(pg.arrayToQPath(along, edge))
+    return path
 
 
 def _least_gap(bars: list[Series]) -> float:

@@ -18,7 +18,7 @@ from tiapp.gui.tasks import Job, TaskRunner
 from tiapp.gui.theme import PAD, colours
 from tiapp.gui.widgets import Card, Label, ProgressStrip, button, column, row, scrolling
 from tiapp.models import get_model, model_names
-from tiapp.words import counted
+from tiapp.words import counted, unique_labels
 
 if TYPE_CHECKING:
     from tiapp.analysis.effects import Tally
@@ -164,4 +164,5 @@ def _tallies(sitting: "Sitting", model: str, job: Job) -> dict[str, "Tally"]:
     agents = tally_cohort(design, progress=job.progress, cancel=job.stop)
     # A model's latency is not in seconds, so it must not share an axis with the person's.
     measures = {name: sums for name, sums in agents.measures.items() if name != "latency"}
-    return groups | {declared.title: replace(agents, measures=measures)}
+    label = unique_labels([*groups, declared.title])[-1]
+    return groups | {label: replace(agents, measures=measures)}
