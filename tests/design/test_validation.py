@@ -41,8 +41,6 @@ TEN = {"trials": 10}
         (TEN | {"weights": [1, 2]}, {}, ["2 numbers for 4 sets"]),
         (TEN | {"until": {"correct": 9, "off": 10}}, {}, ["until.off", "“of”?"]),
         (TEN | {"until": {"correct": 9, "of": 8}}, {}, ["until", "9 right out of 8"]),
-        (TEN | {"until": {"correct": 9, "of": 11}}, {}, ["at least 11 trials"]),
-        (TEN | {"until": {"correct": 3, "of": 3, "scope": "every-set"}}, {}, ["at least 12"]),
         (TEN | {"redo": "p1"}, {}, ["not an earlier phase"]),
         (
             TEN | {"sets": "pairs", "feedback": "differential"},

@@ -105,6 +105,13 @@ def test_a_missed_check_redoes_an_earlier_phase(puppet, answers, expected, passe
     assert results.agents.passed[0] == passed
 
 
+def test_redoing_a_phase_with_no_criterion_leaves_the_miss_standing(puppet):
+    check = {"trials": 2, "redo": "p1"} | until(2, 2)
+    results = puppet("1" + "10" + "1", {"trials": 1}, check, {"trials": 1})
+    assert results.phases.phase.tolist() == ["p1", "p2", "p1", "p3"]
+    assert (results.agents.passed[0], results.agents.failed_phase[0]) == (0, "p2")
+
+
 @pytest.mark.parametrize(
     ("feedback", "on_premise", "on_novel"),
     [

@@ -1,6 +1,7 @@
 """What the user describes: a series, phases and a model, as one immutable value."""
 
 from tiapp.design.edits import changed, with_cohort, with_settings
+from tiapp.design.feasibility import check_runnable
 from tiapp.design.problems import DesignError, Problem
 from tiapp.design.schema import Cohort, Criterion, Design, Intervention, Look, Phase
 from tiapp.design.series import Series
@@ -22,6 +23,7 @@ __all__ = [
     "agent_design",
     "cells",
     "changed",
+    "check_runnable",
     "from_toml",
     "load_design",
     "parse_design",

@@ -99,7 +99,7 @@ def _check_regime(design: Design, problems: list[Problem]) -> None:
             if phase.redo and not phase.until:
                 raise UserError("needs a criterion (until) to say when to redo.")
         with at(problems, "phases", index, "sets"):
-            boards, unanswered = _survey(design.order, phase.sets)
+            boards, unanswered = survey(design.order, phase.sets)
             if not boards:
                 raise UserError("names no boards in this series. Choose other sets.")
             shown += sum(phase.weights) if phase.weights else boards
@@ -117,7 +117,7 @@ def _check_regime(design: Design, problems: list[Problem]) -> None:
 
 
 @lru_cache(maxsize=limits.PHASES)  # the window checks a design at every keystroke
-def _survey(series: Series, sets: str | tuple[tuple[str, ...], ...]) -> tuple[int, str | None]:
+def survey(series: Series, sets: str | tuple[tuple[str, ...], ...]) -> tuple[int, str | None]:
     """How many boards `sets` holds, and the complaint if one has no right answer."""
     boards = Phase.model_construct(sets=sets).boards(series)
     return len(boards), _without_answer(boards, series) if boards else None
@@ -133,13 +133,8 @@ def _phase_faults(phase: Phase, boards: int, unanswered: str | None) -> Iterable
             "forced": phase.forced in ("right", "wrong"),
         }
         yield from ((key, unanswered) for key, needed in needs.items() if needed)
-    if until := phase.until:
-        fewest = until.of * (1 if until.scope == "phase" else boards)
-        if until.correct > until.of:
-            yield "until", f"asks for {until.correct} right out of {until.of}. Lower “correct”."
-        elif fewest > phase.trials:
-            cause = f"takes at least {fewest:,} trials, but the phase has {phase.trials:,}"
-            yield "until", f"{cause}. Raise “trials” or lower “of”."
+    if (until := phase.until) and until.correct > until.of:
+        yield "until", f"asks for {until.correct} right out of {until.of}. Lower “correct”."
 
 
 def _without_answer(boards: list[Items], series: Series) -> str | None:

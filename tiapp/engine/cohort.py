@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from tiapp import limits
-from tiapp.design import Cell, Design, cells
+from tiapp.design import Cell, Design, cells, check_runnable
 from tiapp.engine.loop import can_compile, fast_loop
 from tiapp.engine.plan import Plan, plan_design
 from tiapp.engine.rig import Log, new_log
@@ -54,6 +54,8 @@ class Simulation:
         self.agents = range(first, first + len(self.cells) * design.cohort.agents)
         self.models = list(dict.fromkeys(cell.model for cell in self.cells))
         variants = {id(cell.design): cell.design for cell in self.cells}
+        for variant in variants.values():
+            check_runnable(variant)
         self.most_trials = max(variant.most_trials() for variant in variants.values())
         self._latest_plan: tuple[Design, Plan] | None = None  # plans can be large, so keep one
         self._items = len(design.order.names)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tiapp.design import Design, Phase, Series
+from tiapp.design import Design, Phase, Series, check_runnable
 from tiapp.design.schema import WHAT_IF, Feedback
 from tiapp.design.series import board_array
 
@@ -72,6 +72,7 @@ def phase_names(design: Design) -> tuple[str, ...]:
 
 
 def plan_design(design: Design) -> Plan:
+    check_runnable(design)
     series, names = design.order, phase_names(design)
     sets, cards = [], []
     phases = np.zeros(len(design.phases), PHASE)

@@ -116,12 +116,14 @@ def end_phase(plan: Plan, rig: Rig, standing: int) -> None:
     following = now["resume"] if redoing else now["phase"] + 1
     now["resume"] = -1
     if standing == MISSED:
+        stands = True
         if phase["redo"] >= 0 and not redoing:
             now["resume"], following = following, phase["redo"]
+            stands = plan.phases[following]["of"] == 0  # or the redone phase's criterion decides
         else:
-            if now["failed_phase"] < 0:
-                now["failed_phase"] = now["phase"]
             now["rejected"] |= phase["rejects"]
+        if stands and now["failed_phase"] < 0:
+            now["failed_phase"] = now["phase"]
     if now["rejected"] == 1 and now["resume"] < 0:
         while following < len(plan.phases) and plan.phases[following]["even_if_rejected"] == 0:
             following += 1

@@ -1,7 +1,8 @@
 """The design as it stands on the screen, which may have problems.
 
-The document always holds the last design that was valid. Edits that leave problems are kept here,
-on top of it, and share its history, so they can be undone and count as unsaved work.
+The document holds the design as it was opened, or else the last that could run. Edits that leave
+problems are kept here, on top of it, and share its history, so they can be undone and count as
+unsaved work.
 """
 
 from collections.abc import Callable
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand
 
-from tiapp.design import Design, DesignError, Problem, parse_design
+from tiapp.design import Design, DesignError, Problem, check_runnable, parse_design
 from tiapp.design.items import Data
 from tiapp.design.problems import Place
 from tiapp.errors import UserError
@@ -86,7 +87,7 @@ class Draft(QObject):
                 raise
             data, refused = self.data, Typed(*typed, str(error))
         try:
-            design = parse_design(data)
+            check_runnable(design := parse_design(data))
             after = State(self.state.design if design == self.state.design else design, {}, refused)
         except DesignError:
             valid = self.state.design.data()
@@ -124,8 +125,7 @@ class Draft(QObject):
             data = design.data() | pending
             problems = [Problem(typed.place, typed.message)] if typed else []
             try:
-                if pending:
-                    parse_design(data)
+                check_runnable(parse_design(data) if pending else design)
             except DesignError as error:
                 problems += error.problems
             self._view = data, problems

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from tiapp import limits
 from tiapp.design import Design, load_design
+from tiapp.design.feasibility import fewest_trials
 from tiapp.design.series import clean_name
 from tiapp.errors import UserError
 from tiapp.gui import dialogs
@@ -154,7 +155,8 @@ class SubjectDialog(QDialog):
 
     def _show_length(self, index: int) -> None:
         if index >= 0:
-            least = _least_trials(self._designs[index])
+            design = self._designs[index]
+            least = sum(fewest_trials(phase, design.order) for phase in design.phases)
             minutes = max(1, round(least * _TRIAL_SECONDS / 60))
             self.length.setText(
                 f"With no errors, {counted(least, 'trial')}: about {counted(minutes, 'minute')}."
@@ -283,16 +285,6 @@ def _sit_down(design: Design, parent: Path, name: str, job: Job) -> "Sitting":
 def _parent_folder() -> Path:
     documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
     return Path(str(settings().value("subjects", str(Path(documents) / "tiapp subjects"))))
-
-
-def _least_trials(design: Design) -> int:
-    total = 0
-    for phase in design.phases:
-        until, least = phase.until, phase.trials
-        if until:
-            least = until.of * (1 if until.scope == "phase" else len(phase.boards(design.order)))
-        total += min(least, phase.trials)
-    return total
 
 
 def _large(text: str, role: str = "") -> Label:

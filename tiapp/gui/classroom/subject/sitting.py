@@ -58,9 +58,9 @@ class Sitting:
 
     def __init__(self, design: Design, parent: Path, name: str = "") -> None:
         self.design = design
+        self._plan = plan_design(design)
         self.folder = new_folder(parent)
         self.name = name or self.folder.name
-        self._plan = plan_design(design)
         self._rig = new_rig(self._plan, design.cohort.seed, 1, 1)
         self._log = new_log(_PERSON, len(design.order.names), trials=design.most_trials(), agents=1)
         self._latencies: list[float] = []
