@@ -16,6 +16,7 @@ import polars as pl
 from tiapp import limits
 from tiapp.errors import UserError, suggest
 from tiapp.files import explained, read_text
+from tiapp.tables.importing.strays import DamagedWorkbook, check_text, check_workbook
 from tiapp.tables.writing import unescape
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -132,6 +133,7 @@ def sheet_from_text(text: str, path: Path) -> Sheet:
         header, body = rows[top], [row for row in rows[top + 1 :] if row]
         if body and all(len(row) == len(header) + 1 and row[-1] for row in body):
             header = ["", *header]  # R leaves its row names without a heading
+        check_text(text, separator, len(header), path)
         # Read from a header of our own, one wider, to see which rows spill over.
         ours = separator.join(map(str, range(len(header) + 1)))
         above = "\n".join(text[:_HEAD].split("\n")[: lines[top]])
@@ -162,6 +164,7 @@ def _read_workbook(path: Path, worksheet: str | None) -> Sheet:
             raise UserError(f"{path} is larger than the limit of {limit} MB.")
         content = path.read_bytes()
     try:
+        check_workbook(content, path, worksheet or "trials")
         book = fastexcel.read_excel(content)
         names = tuple(book.sheet_names)
         if worksheet and worksheet not in names:
@@ -170,7 +173,7 @@ def _read_workbook(path: Path, worksheet: str | None) -> Sheet:
         sheets = (book.load_sheet(n, header_row=None, skip_rows=0, dtypes="string") for n in wanted)
         largest = max(sheets, key=lambda sheet: sheet.height * sheet.width)
         cells = largest.to_polars()
-    except fastexcel.FastExcelError:
+    except (fastexcel.FastExcelError, DamagedWorkbook):
         raise UserError(
             f"{path.name} cannot be read as a workbook: it may be cut short, locked with a "
             "password, or text under another name. Save it again as xlsx or CSV."
