@@ -121,3 +121,12 @@ def test_a_sweep_does_not_keep_every_cells_plan(monkeypatch):
     monkeypatch.setattr(cohort, "plan_design", watched)
     simulate(prepare(long_design(), sweep={"train.trials": list(range(10, 20))}), jobs=1)
     assert len(plans) == 10
+
+
+def test_a_sweeps_cells_share_what_is_not_swept():
+    design = prepare(long_design(), sweep={"both.trials": [10, 20]})
+    first, second = (cell.design for cell in Simulation(design).cells)
+    assert [each.phases[2].trials for each in (first, second)] == [10, 20]
+    assert first.phases[0] is second.phases[0]
+    assert first.phases[2].sets is second.phases[2].sets
+    assert first.interventions is second.interventions

@@ -7,7 +7,7 @@ from typing import Any
 
 from tiapp import limits
 from tiapp.design.edits import carried_over, phase_value, with_cohort, with_settings
-from tiapp.design.schema import Design
+from tiapp.design.schema import Design, Phase
 from tiapp.design.validation import check_coverage
 from tiapp.errors import UserError, suggest
 from tiapp.models import get_model
@@ -49,7 +49,9 @@ def cells(design: Design) -> list[Cell]:
         fixed = carried_over(design.model, model.name)
         for settings in _grid(of_phases):
             same = not settings and model.name == design.model.name
-            shared = unswept if same else with_settings(unswept, settings, model.name)
+            shared = unswept
+            if not same:
+                shared = _sharing(with_settings(unswept, settings, model.name), unswept)
             as_read = {key: phase_value(shared, key) for key in settings}
             for swept in _grid(axes):
                 check_coverage(shared, model, fixed | swept)
@@ -72,6 +74,17 @@ def agent_design(design: Design, agent: int) -> Design:
         )
     cell = grid[(agent - cohort.first_agent) // cohort.agents]
     return with_cohort(with_settings(cell.design, cell.values), agents=1, first_agent=agent)
+
+
+def _sharing(new: Any, old: Any) -> Any:
+    """`new`, made of the parts of `old` wherever they are equal, so that a cell adds little."""
+    if new == old:
+        return old
+    if isinstance(new, Design | Phase):
+        return new.model_copy(update={key: _sharing(v, getattr(old, key)) for key, v in new})
+    if isinstance(new, tuple) and isinstance(old, tuple) and len(new) == len(old):
+        return tuple(map(_sharing, new, old))
+    return new
 
 
 def _grid(axes: dict[str, tuple[Any, ...]]) -> list[dict[str, Any]]:
