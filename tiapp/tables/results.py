@@ -20,7 +20,7 @@ T = TypeVar("T")
 Frames = dict[str, pd.DataFrame]
 Progress = Callable[[int, int], None]  # agents done, and agents in all
 
-_PARTS_AHEAD = 8  # of a long agent, made while the agents before it are still running
+_PARTS_AT_ONCE = 8  # of a long agent, which a worker may hold
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,13 +74,7 @@ def stream(
         return stop.is_set() or bool(cancel and cancel.is_set())
 
     def begin(span: range) -> tuple[list[T], Iterator[Frames] | None]:
-        """The span's first parts, digested, and the rest if its agent has not finished."""
-        digests, parts = [], tables.run(span, stopped)
-        for frames in parts:
-            digests.append(digest(frames))
-            if len(digests) >= _PARTS_AHEAD and frames["agents"].empty:
-                return digests, parts
-        return digests, None
+        return next_parts(tables.run(span, stopped), digest)
 
     with ThreadPoolExecutor(jobs, "tiapp-cohort") as executor:
         try:
@@ -92,6 +86,18 @@ def stream(
                     yield span[:0] if frames["agents"].empty else span, [digested]
         finally:
             stop.set()
+
+
+def next_parts(
+    parts: Iterator[Frames], digest: Callable[[Frames], T]
+) -> tuple[list[T], Iterator[Frames] | None]:
+    """A span's parts, digested; or a few of them and the rest, if its agent is a long one."""
+    digests = []
+    for frames in parts:
+        digests.append(digest(frames))
+        if len(digests) >= _PARTS_AT_ONCE and frames["agents"].empty:
+            return digests, parts
+    return digests, None
 
 
 def simulate(
