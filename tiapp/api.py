@@ -1,5 +1,6 @@
 """The jobs that `import tiapp` offers."""
 
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,6 +16,7 @@ from tiapp.design import (
     preset_names,
     save_design,
     with_cohort,
+    with_model,
     with_settings,
 )
 from tiapp.design.schema import Record
@@ -69,7 +71,11 @@ def prepare(
         if key in (set or ()) or (key == "model" and model):
             raise UserError(f"“{key}” is both set and swept. Choose one.")
     design = design if isinstance(design, Design) else load_design(design)
-    design = with_settings(design, {k: _plain(v) for k, v in (set or {}).items()}, model)
+    before, settings = design, {key: _plain(value) for key, value in (set or {}).items()}
+    design = with_settings(design, settings, model)
+    if model or "model" in settings:
+        for note in with_model(before.data(), design.model.name)[1]:
+            logging.getLogger("tiapp").warning(note)
     swept = design.cohort.sweep | {k: _plain(values) for k, values in (sweep or {}).items()}
     return with_cohort(design, agents=agents, seed=seed, record=record, sweep=swept)
 

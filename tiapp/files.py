@@ -8,6 +8,8 @@ from pathlib import Path
 
 from tiapp.errors import UserError
 
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+
 
 @contextmanager
 def explained(verb: str, path: Path) -> Iterator[None]:

@@ -35,6 +35,15 @@ def taught(tmp_path):
     return taught
 
 
+def test_a_step_whose_design_cannot_run_shows_its_words_and_the_reason(taught):
+    late = '[runs.late]\nfrom = "stuck"\n'
+    late += 'interventions = [{ after_trial = 99, present = ["B", "D"] }]\n'
+    step = quoting('measure = "errors"')
+    blocked, after = taught(late + step + 'run = "late"\n' + step + 'run = "stuck"\n')
+    assert (blocked.text, after.text, after.broken) == ("?", "2", ())
+    assert "“late” cannot be run: intervention 1: comes after trial 99" in blocked.broken[0]
+
+
 def quoting(fact):
     return STEP.replace("Words", "{x}") + f"trial = 7\nrejected = true\nfacts.x = {{ {fact} }}\n"
 

@@ -1,4 +1,4 @@
-"""`tiapp [DESIGN]`: the window."""
+"""`tiapp [PATH]`: the window."""
 
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +9,10 @@ from tiapp.cli.options import Plugins
 
 
 def command(
-    design: Annotated[str | None, typer.Argument(help="A design file or a preset's name.")] = None,
+    path: Annotated[
+        str | None,
+        typer.Argument(help="A design, lesson, trial file or results folder, or a preset's name."),
+    ] = None,
     step: Annotated[int, typer.Option(min=0, metavar="N", help="Open at trial N.")] = 0,
     screenshot: Annotated[
         Path | None, typer.Option(metavar="FILE.png", help="Save a picture of the window and quit.")
@@ -19,4 +22,4 @@ def command(
     """Open the window (the default command)."""
     from tiapp.gui.app import launch
 
-    raise typer.Exit(launch(design, step, screenshot))
+    raise typer.Exit(launch(path, step, screenshot))

@@ -1,6 +1,6 @@
 """What the user describes: a series, phases and a model, as one immutable value."""
 
-from tiapp.design.edits import changed, with_cohort, with_settings
+from tiapp.design.edits import changed, with_cohort, with_model, with_settings
 from tiapp.design.feasibility import check_runnable
 from tiapp.design.problems import DesignError, Problem
 from tiapp.design.schema import Cohort, Criterion, Design, Intervention, Look, Phase
@@ -31,5 +31,6 @@ __all__ = [
     "save_design",
     "to_toml",
     "with_cohort",
+    "with_model",
     "with_settings",
 ]

@@ -1,13 +1,13 @@
-"""Making a new design from an old one. Each result is checked whole."""
+"""Making a new design from an old one. Each result that is a `Design` is checked whole."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from tiapp.design.schema import Criterion, Design, ModelChoice, Phase
-from tiapp.design.validation import parse_design
+from tiapp.design.items import Data, series_in
+from tiapp.design.schema import Criterion, Design, Intervention, ModelChoice, Phase
+from tiapp.design.validation import intervention_problems, parse_design
 from tiapp.errors import UserError, suggest
 from tiapp.models import get_model
-from tiapp.models.interface import Parameter
 
 _PHASE_KEYS = (
     *(key for key in Phase.model_fields if key not in ("name", "sets", "weights", "until")),
@@ -28,12 +28,40 @@ def with_cohort(design: Design, **fields: Any) -> Design:
 
 def carried_over(choice: ModelChoice, name: str) -> dict[str, Any]:
     """The values that model `name` takes from `choice`: those of parameters the two share."""
-    kept = {parameter.name: choice.values[parameter.name] for parameter in _shared(choice, name)}
-    return get_model(name).defaults() | kept
+    return get_model(name).defaults() | {key: choice.values[key] for key in _shared(choice, name)}
 
 
-def _shared(choice: ModelChoice, name: str) -> list[Parameter]:
-    return [p for p in get_model(name).parameters if p in choice.declaration.parameters]
+def _shared(choice: ModelChoice, name: str) -> list[str]:
+    both = (p.name for p in get_model(name).parameters if p in choice.declaration.parameters)
+    return [key for key in both if key in choice.values]  # a reloaded plug-in may have new ones
+
+
+def with_model(data: Data, name: str) -> tuple[Data, list[str]]:
+    """A design's data with another model, and a sentence on each thing that did not carry over.
+
+    It keeps the values and sweeps of the parameters that the two share, and every intervention
+    that the new model can take.
+    """
+    choice, model = ModelChoice(**data["model"]), get_model(name)
+    shared, swept = _shared(choice, name), data["cohort"]["sweep"]
+    sweep = {key: values for key, values in swept.items() if "." in key or key in shared}
+    notes = [f"The sweep of {key} is left out." for key in swept if key not in sweep]
+    steps = []
+    for index, written in enumerate(data["interventions"]):
+        step = Intervention(**written)
+        what = f"sets {', '.join(step.set)}" if step.set else f"makes the edit “{step.edit}”"
+        which = f"The intervention that {what} after trial {step.after_trial:,}"
+        if not step.present and intervention_problems(step, model, series_in(data), index):
+            notes.append(f"{which} is left out: {name} cannot take it.")
+            continue
+        steps.append(written)
+        if own := [key for key in step.set or () if key not in shared]:
+            notes.append(f"{which} now sets {name}'s own {', '.join(own)}.")
+    return data | {
+        "model": {"name": name, **carried_over(choice, name)},
+        "cohort": data["cohort"] | {"sweep": sweep},
+        "interventions": steps,
+    }, notes
 
 
 def with_settings(
@@ -41,7 +69,7 @@ def with_settings(
 ) -> Design:
     """`design` with another model, or with other values, which are then no longer swept.
 
-    Another model keeps the values and sweeps of only those parameters that the two share.
+    The model changes as in `with_model`, but this refuses to leave out an intervention.
     A key is `model`, a parameter's name, or a phase's key such as `P3.trials` or `P3.until.of`.
     """
     settings = dict(settings or {}) | ({"model": model} if model else {})
@@ -49,10 +77,14 @@ def with_settings(
     for key in settings:
         data["cohort"]["sweep"].pop(key, None)
     if name := settings.pop("model", None):
-        data["model"] = {"name": name, **carried_over(design.model, str(name))}
-        shared = {p.name for p in _shared(design.model, str(name))}
-        sweep = data["cohort"]["sweep"]
-        data["cohort"]["sweep"] = {k: v for k, v in sweep.items() if "." in k or k in shared}
+        before, (data, _) = data["interventions"], with_model(data, str(name))
+        for number, step in enumerate(before, 1):
+            if step not in data["interventions"]:
+                what = ", ".join(step.get("set", ())) or step.get("edit")
+                raise UserError(
+                    f"{name} cannot take intervention {number} ({what}, after trial "
+                    f"{step['after_trial']:,}). Remove it, or choose another model."
+                )
     for key, value in settings.items():
         if "." not in key:
             data["model"][key] = value

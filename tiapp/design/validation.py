@@ -39,7 +39,7 @@ def parse_design(data: Mapping[str, Any]) -> Design:
         design = design.model_copy(update={"model": choice})
         _check_regime(design, problems)
         for index, intervention in enumerate(design.interventions):
-            _check_intervention(design, intervention, problems, "interventions", index)
+            problems += intervention_problems(intervention, model, design.order, index)
         for name in design.looks:
             with at(problems, "looks", name):
                 design.order.number(name)
@@ -145,10 +145,12 @@ def _without_answer(boards: list[Items], series: Series) -> str | None:
     return f"needs right answers, and the series gives none for {board}. Leave that board out."
 
 
-def _check_intervention(
-    design: Design, step: Intervention, problems: list[Problem], *place: str | int
-) -> None:
-    model = design.model.declaration
+def intervention_problems(
+    step: Intervention, model: Model[Any], series: Series, index: int
+) -> list[Problem]:
+    """What stops this model, on this series, from taking the design's `index`th intervention."""
+    problems: list[Problem] = []
+    place = "interventions", index
     with at(problems, *place):
         if [step.present, step.set, step.edit].count(None) != 2:
             raise UserError("needs exactly one of “present”, “set” and “edit”.")
@@ -156,7 +158,7 @@ def _check_intervention(
             if getattr(step, key) is not None and getattr(step, owner) is None:
                 raise UserError(f"“{key}” goes only with “{owner}”. Remove it.")
         if step.present is not None:
-            unanswered = _without_answer([design.order.board(step.present)], design.order)
+            unanswered = _without_answer([series.board(step.present)], series)
             if unanswered and step.feedback == "differential":
                 raise UserError(f"differential feedback {unanswered}")
         elif step.set is not None:
@@ -172,4 +174,5 @@ def _check_intervention(
             edit = edits[step.edit]
             _checked(edit.parameters, step.values or {}, edit.name, problems, *place, "values")
             if edit.takes_item:
-                design.order.number(step.item or "")
+                series.number(step.item or "")
+    return problems

@@ -2,9 +2,9 @@
 
 from functools import partial
 
+from tiapp.design import parse_design, with_model
 from tiapp.gui import dialogs
 from tiapp.gui.commands import Command
-from tiapp.gui.inspect.setup import with_model_settings
 from tiapp.gui.window import MainWindow
 from tiapp.models import load_model
 
@@ -18,8 +18,9 @@ def _load(window: MainWindow) -> None:
     title = "Load a model (this runs the file, so choose only one that you trust)"
     if path := dialogs.ask_open_path(window, title, "Python files (*.py)"):
         names, document = load_model(path), window.document
-        window.notify(f"Loaded {', '.join(names)} from {path.name}")
-        design = with_model_settings(document.design, {"model": names[0]})
+        data, notes = with_model(document.design.data(), names[0])
+        design = parse_design(data)
         if design == document.design:  # loaded again, perhaps with other code
             document.changed.emit(design)
         document.edit(design, "Change model")
+        window.notify(" ".join([f"Loaded {', '.join(names)} from {path.name}.", *notes]))

@@ -27,7 +27,13 @@ def start_application() -> QApplication:
     return app
 
 
-def run_window(design: Design, path: Path | None, step: int, screenshot: Path | None) -> int:
+def run_window(
+    design: Design,
+    path: Path | None,
+    step: int,
+    screenshot: Path | None,
+    opening: Path | None = None,
+) -> int:
     app = start_application()
     window = MainWindow(design, path)
     try:
@@ -36,6 +42,8 @@ def run_window(design: Design, path: Path | None, step: int, screenshot: Path | 
         if screenshot:
             _photograph(window, screenshot)
             return 0
+        if opening:
+            window.ready.connect(partial(window.open_path, opening))
         window.show_on_screen()
         sys.excepthook = ErrorReporter(window).report
         for turn, name in enumerate(("design", "cohort"), 3):  # so that first visits are quick

@@ -234,6 +234,10 @@ class MainWindow(QMainWindow):
                 self.switcher.setCurrentIndex(WORKSPACES.index(self.current or name))
         return workspace
 
+    def open_path(self, path: Path) -> None:
+        """Open a file or folder of any kind, as File > Open does."""
+        import_module("tiapp.gui.files").files_of(self).open(path)
+
     def open_in_inspect(self, design: Design, trial: int = 0, label: str = "") -> None:
         """Step `design`'s first agent, leaving the document alone. `label` says whose it is."""
         self.show_workspace("inspect").visit(design, trial, label)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from tiapp.charts import Chart
-from tiapp.design import Design
+from tiapp.design import Design, check_runnable
 from tiapp.errors import UserError
 from tiapp.lessons.bench import Bench, Value
 from tiapp.lessons.schema import PLACEHOLDER, Fact, Lesson, Step
@@ -31,8 +31,24 @@ def slides(lesson: Lesson, cancel: threading.Event | None = None) -> Iterator[Sl
     bench = Bench(lesson, cancel or threading.Event())
     for number, step in enumerate(lesson.steps, 1):
         with placed(f"{lesson.title}, step {number}"):
-            slide = _slide(step, lesson.runs[str(step.run)], bench)
+            slide = _blocked(step, lesson) or _slide(step, lesson.runs[str(step.run)], bench)
         yield slide
+
+
+def _blocked(step: Step, lesson: Lesson) -> Slide | None:
+    """The step's words with no figures, and the reason, if a design that it needs cannot run."""
+    runs = step.run, *step.cohorts, *(fact.run for fact in step.facts.values())
+    try:
+        for run in filter(None, runs):
+            with placed(f"“{run}” cannot be run"):
+                check_runnable(lesson.runs[run])
+    except UserError as error:
+        texts = step.title, step.text, step.question
+        title, text, question = (PLACEHOLDER.sub("?", " ".join(each.split())) for each in texts)
+        design = lesson.runs[str(step.run)]
+        step = step.model_copy(update={"beats": False})
+        return Slide(step, design, 0, None, title, text, question, (), (str(error),))
+    return None
 
 
 def _slide(step: Step, design: Design, bench: Bench) -> Slide:

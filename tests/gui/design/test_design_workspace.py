@@ -28,7 +28,7 @@ from tests.gui.design.hands import (
 )
 from tests.support import design_of
 from tiapp import limits
-from tiapp.design import Criterion, Phase, from_toml, to_toml, with_settings
+from tiapp.design import Criterion, Phase, changed, from_toml, save_design, to_toml, with_settings
 from tiapp.design.schema import Feedback
 from tiapp.errors import UserError
 from tiapp.gui import dialogs
@@ -409,3 +409,78 @@ def test_typing_in_a_chain_that_has_just_gone_adds_it(open_design):
     click(page.series.removers[1])
     page.series.chains[1].editor.setText("E > F")
     assert page.document.design.series == ("A > B", "E > F")
+
+
+def test_a_saved_design_that_cannot_run_opens_at_its_problem_and_is_mended(window, qtbot, tmp_path):
+    steps = [{"after_trial": trial, "present": ["B", "D"]} for trial in (500, 3)]
+    until = {"correct": 5, "of": 5, "scope": "every-set"}
+    design = design_of({"trials": 100, "run": 50, "until": until}, interventions=steps)
+    design = changed(design, inspection={"trial": 4, "compare": design.data()})
+    save_design(design, path := tmp_path / "old.toml")
+    window.open_path(path)
+    qtbot.waitUntil(lambda: window.document.path == path)
+    page = window.workspace("design")
+    assert window.document.design == design and not window.document.dirty
+    assert page.isVisible() and not page.revert_button.isVisible()
+    assert "at least 155 trials" in page.status.text()
+    retype(field(page, "trials"), "155")
+    assert "comes after trial 500" in page.status.text()
+    press("F8")
+    click(page.about.remove_button)
+    assert page.status.text().startswith("Ready to run")
+    assert window.document.design.interventions == design.interventions[1:]
+    inspect = window.show_workspace("inspect")
+    qtbot.waitUntil(lambda: "Turn Compare off" in inspect.message.text())
+    click(inspect.compare_button)
+    qtbot.waitUntil(lambda: len(inspect.player.scenes) == 1)
+
+
+@pytest.mark.parametrize("where", ["design", "inspect"])
+def test_changing_the_model_names_what_is_left_out(open_window, where):
+    design = design_of({"trials": 9}, interventions=[{"after_trial": 5, "set": {"tau": 0.2}}])
+    window = open_window(design)
+    workspace = window.show_workspace(where)
+    if where == "design":
+        workspace.tabs.setCurrentIndex(1)
+        panel, form = workspace.model, workspace.model.form
+    else:
+        press("Ctrl+P")
+        panel, form = workspace.setup, workspace.setup.model
+    for model, kept in (("q-learning", 0), ("rl-elo", 0), ("one-tier", 1), ("q-learning", 0)):
+        form.chooser.chosen.emit(model)
+        QApplication.processEvents()
+        assert window.document.design.model.name == model
+        assert len(window.document.design.interventions) == kept
+        assert ("sets tau after trial 5 is left out" in panel.left_out.text()) == (not kept)
+    window.commands["undo"].trigger()
+    assert window.document.design == design and not panel.left_out.isVisible()
+
+
+@pytest.mark.parametrize(
+    ("keys", "key", "in_table"),
+    [
+        ({}, ["Right choice rewarded"], "On premises only"),
+        (
+            {"reward_right": 0, "reward_wrong": 1},
+            ["Wrong choice rewarded"],
+            "✓ 0% ✕ 100%",
+        ),
+        ({"reward_right": 0}, ["No choice rewarded"], "✓ 0% ✕ 0%"),
+        ({"reward_wrong": 1}, ["Any choice rewarded"], "✓ 100% ✕ 100%"),
+        ({"reward_right": 0.5, "reward_wrong": 0.5}, ["Any choice rewarded 50%"], "✓ 50% ✕ 50%"),
+        (
+            {"reward_right": 0.8, "sets": "pairs"},
+            ["Probe", "Right rewarded 80%, wrong 0%"],
+            "✓ 80% ✕ 0%",
+        ),
+        (
+            {"reward_right": 0, "feedback": "reward-all"},
+            ["Any choice rewarded"],
+            "Reward any choice",
+        ),
+    ],
+)
+def test_feedback_is_described_by_its_chances_of_reward(open_design, keys, key, in_table):
+    page = open_design(design_of({"trials": 40} | keys))
+    assert list(page.schedule.key()) == key
+    assert page.phases.table.model().index(0, 5).data().endswith(in_table)

@@ -217,10 +217,14 @@ def test_an_untitled_design_is_named_by_the_first_save_that_works(
     assert window.document.design.title == "Six colours" and not window.document.dirty
 
 
-def test_a_dropped_folder_or_several_tables_go_to_data(window, tmp_path, saved, monkeypatch):
-    opened, tables = [], [tmp_path / "ann.csv", tmp_path / "bo.CSV"]
+def test_a_dropped_folder_or_several_tables_go_to_data(window, qtbot, tmp_path, saved, monkeypatch):
+    opened, tables = [], [tmp_path / "ann.csv", tmp_path / "bo.ODS"]
     monkeypatch.setattr(window.workspace("data"), "open_file", opened.append)
-    drop(window, tmp_path)
-    drop(window, *tables)
-    drop(window, tables[0], saved)
+    for paths in ([tmp_path], tables):
+        drop(window, *paths)
+        qtbot.waitUntil(lambda: not files_of(window).loader.busy)
+    with qtbot.captureExceptions() as raised:
+        drop(window, tables[0], saved)
+        qtbot.waitUntil(lambda: bool(raised))
+    assert "on disk.toml is a design. Only trials" in str(raised[0][1])
     assert opened == [tmp_path, tables]

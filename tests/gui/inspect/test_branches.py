@@ -161,6 +161,14 @@ def test_a_failed_agent_names_the_criterion_and_the_map_names_its_trial(user_of)
     assert user.inspect.wide.tested.chart.chart.note == "After trial 30."
 
 
+def test_an_agent_that_redid_a_phase_is_not_said_to_have_met_every_criterion(user_of):
+    until = {"trials": 4, "until": {"correct": 4, "of": 4}}
+    model = {"name": "rule-stack", "stack": "s(D)a(C)a(B)s(A)"}  # errs on CD alone
+    user = user_of(design_of(until | {"sets": [["A", "B"]]}, until | {"redo": "p1"}, model=model))
+    user.go_to(12)
+    assert user.scene.run.ending == ("Missed the criterion of p2, but passed p1 again.", True)
+
+
 def test_a_replay_shows_what_the_model_expected_of_the_subject(user):
     takes = np.array([0, 1, 0])
     script = Script(("day 1",), takes * 0, np.tile([0, 1, -1], (3, 1)), takes, np.full(3, 2))

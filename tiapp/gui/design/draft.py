@@ -58,6 +58,11 @@ class Draft(QObject):
     def problems(self) -> list[Problem]:
         return self._viewed()[1]
 
+    @property
+    def is_edited(self) -> bool:
+        """Whether it holds edits that the document does not."""
+        return bool(self.state.pending or self.state.typed)
+
     def problem_at(self, *place: str | int) -> Problem | None:
         """The first problem at or within `place`."""
         return next((each for each in self.problems if each.place[: len(place)] == place), None)

@@ -5,14 +5,12 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from tiapp.design.edits import carried_over
+from tiapp.design import with_model
 from tiapp.design.items import Data
-from tiapp.design.schema import ModelChoice
 from tiapp.gui.design.draft import Draft
 from tiapp.gui.design.fields import Field, line, paragraph
-from tiapp.gui.design.wording import located, sentence
+from tiapp.gui.design.wording import located, model_notes, sentence
 from tiapp.gui.widgets import Label, ModelForm, button, column, row
-from tiapp.models import get_model
 from tiapp.words import counted
 
 
@@ -22,9 +20,11 @@ class ModelPage(QWidget):
         self._draft = draft
         self.form = ModelForm()
         self.form.edited.connect(self._edit)
-        self.setLayout(column(self.form, None))
+        self.left_out = Label(role="warning", wrap=True)
+        self.setLayout(column(self.left_out, self.form, None))
 
     def refresh(self) -> None:
+        self.left_out.say("")
         values = dict(self._draft.data["model"])
         self.form.set_model(values.pop("name"), values)
         self.form.problem.say(sentence(self._draft.problem_at("model")))
@@ -32,20 +32,24 @@ class ModelPage(QWidget):
     def _edit(self, settings: Data) -> None:
         ((key, value),) = settings.items()
         words = f"Change {key.replace('_', ' ')}"
-        self._draft.edit(partial(_with_setting, key=key, value=value), words, words)
+        if key == "model":
+            notes: list[str] = []
+
+            def change(data: Data) -> Data:
+                data, notes[:] = with_model(data, value)
+                return data
+
+            self._draft.edit(change, words, words)
+            self.left_out.say(model_notes(notes))
+        else:
+            self._draft.edit(partial(_with_value, key=key, value=value), words, words)
 
 
-def _with_setting(data: Data, key: str, value: Any) -> Data:
-    """The design with another model or value. What that makes meaningless is no longer swept."""
-    model, sweep = data["model"] | {key: value}, data["cohort"]["sweep"]
-    gone = {key}
-    if key == "model":
-        choice = ModelChoice(**data["model"])
-        model = {"name": value, **carried_over(choice, value)}
-        shared = {p.name for p in get_model(value).parameters if p in choice.declaration.parameters}
-        gone = {swept for swept in sweep if "." not in swept} - shared
-    sweep = {swept: values for swept, values in sweep.items() if swept not in gone}
-    return data | {"model": model, "cohort": data["cohort"] | {"sweep": sweep}}
+def _with_value(data: Data, key: str, value: Any) -> Data:
+    """The design with another value of a parameter, which is then no longer swept."""
+    sweep = {swept: values for swept, values in data["cohort"]["sweep"].items() if swept != key}
+    cohort = data["cohort"] | {"sweep": sweep}
+    return data | {"model": data["model"] | {key: value}, "cohort": cohort}
 
 
 class AboutPage(QWidget):
@@ -74,6 +78,8 @@ class AboutPage(QWidget):
         self.problem = Label(role="error", wrap=True)
         for part in (self.sweep, self.inspection, self.interventions, self.problem):
             layout.addWidget(part)
+        self.remove_button = button("Remove that intervention", self._remove_faulty)
+        layout.addLayout(row(self.remove_button, None))
         self.setLayout(layout)
 
     def refresh(self) -> None:
@@ -87,6 +93,13 @@ class AboutPage(QWidget):
         self.inspection.say(f"Inspect reopens at trial {saved['trial']:,}." if saved else "")
         problem = self._draft.problem_at("interventions")
         self.problem.say(located(problem, data) if problem else "")
+        self.remove_button.setVisible(problem is not None)
+
+    def _remove_faulty(self) -> None:
+        if problem := self._draft.problem_at("interventions"):
+            steps = list(self._draft.data["interventions"])
+            del steps[int(problem.place[1])]
+            self._draft.edit(lambda data: data | {"interventions": steps}, "Remove an intervention")
 
     def _edit(self, key: str, text: str) -> None:
         value: Any = text

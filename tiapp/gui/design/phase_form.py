@@ -26,9 +26,9 @@ _TIPS = {
     "Random: drawn afresh each time.",
     "run": "How many times in a row each board is shown.",
     "trials": "The length of the phase or, with a criterion, its limit. Corrections do not count.",
-    "feedback": "On premises only: other boards are probes, from which nothing is learned. "
-    "On every board: only the right choice is rewarded. Reward novel boards: premises as usual, "
-    "and any choice on other boards. None: every board is a probe.",
+    "feedback": "Where reward depends on the choice, by the chances “Reward right” and “Reward "
+    "wrong”. On premises only: other boards are probes, from which nothing is learned. Reward "
+    "novel boards: any choice on other boards is rewarded. None: every board is a probe.",
     "until": "End the phase as soon as the agent does well enough.",
     "correct": "How many of the last trials must be right, by the agent's own choice.",
     "of": "How many trials are looked at. The criterion cannot be met before there are this many.",
@@ -37,8 +37,8 @@ _TIPS = {
     "otherwise": "What happens to an agent that reaches the limit without meeting the criterion. "
     "After redoing an earlier phase, it goes on to the phase that follows this one.",
     "weights": "How often each board comes up in a pass, such as “1, 1, 1, 4”. Empty is equal.",
-    "reward_right": "The chance that a right choice is rewarded.",
-    "reward_wrong": "The chance that a wrong choice is rewarded.",
+    "reward_right": "The chance that a right choice is rewarded, where the choice matters.",
+    "reward_wrong": "The chance that a wrong choice is rewarded, where the choice matters.",
     "forced": "Make the agent take an item, whatever it would have chosen.",
     "guidance": "After an error on a board, the chance of being handed the right item next time.",
     "corrections": "After an error, show the board again until it is right, at most this often.",

@@ -141,5 +141,5 @@ def _cells(phase: Data, names: tuple[str, ...], premises: items.Boards) -> list[
         Cell(wording.ORDERS[phase["order"]] + run, phase["order"], wording.ORDERS),
         Cell(f"{'≤ ' if until else ''}{phase['trials']:,}", phase["trials"]),
         Cell(criterion, muted=not until),
-        Cell(wording.FEEDBACK[phase["feedback"]], phase["feedback"], wording.FEEDBACK),
+        Cell(wording.feedback(phase), phase["feedback"], wording.FEEDBACK),
     ]

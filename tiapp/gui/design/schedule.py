@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, chain, groupby, islice, repeat
@@ -13,15 +13,18 @@ from PySide6.QtWidgets import QWidget
 
 from tiapp.design import Phase, Series
 from tiapp.design.series import Items, series_of
-from tiapp.engine.plan import BY_ANSWER, OUTCOMES, PROBE, REWARD
+from tiapp.engine.plan import OUTCOMES, PROBE, REWARD
 from tiapp.errors import UserError
+from tiapp.gui.design.wording import rewards
 from tiapp.gui.painting import CENTRE, RIGHT, pen, rounded, text_width, write
 from tiapp.gui.theme import colours, faded
 
 _LONGEST = 160  # trials drawn for one phase
 _NARROW = 44  # a column any narrower is widened when it is selected
 _HEAD, _KEY, _ROW, _SMALL = 20, 22, 14, 0.85
-_KINDS = {BY_ANSWER: "Right choice rewarded", REWARD: "Any choice rewarded", PROBE: "Probe"}
+_USUAL, _ALWAYS, _PROBE = rewards(1, 0), rewards(1, 1), "Probe"
+_OTHER = "Other chances"
+_KEY_LINE, _MOST_KINDS = 18, 4  # kinds of feedback besides those three
 _OTHER_ROWS = ("Other pairs", "Triads", "Pseudo-triads")
 
 
@@ -102,6 +105,23 @@ class ScheduleView(QWidget):
         self._selected = index
         self.update()
 
+    def key(self) -> dict[str, QColor]:
+        """Each kind of feedback in the picture, in words, with its colour."""
+        c = colours()
+        kinds: dict[str, None] = {}
+        if series := self._series:
+            premises = {tuple(sorted(premise)) for premise in series.premises}
+            for phase in (column.phase for column in self._columns if column.phase):
+                novelty = {board not in premises for board in opening(series, phase)}
+                kinds |= dict.fromkeys(_follows(phase, novel) for novel in sorted(novelty))
+        inks = {_USUAL: c.accent, _ALWAYS: c.series[1], _PROBE: c.faint}
+        others = [kind for kind in kinds if kind not in inks]
+        if len(others) > _MOST_KINDS:
+            others[_MOST_KINDS - 1 :] = [_OTHER]
+        inks = {kind: ink for kind, ink in inks.items() if kind in kinds}
+        inks |= zip(others, c.series[2:], strict=False)
+        return {kind: QColor(ink) for kind, ink in inks.items()}
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index = sum(edge <= event.position().x() for edge in self._edges) - 1
         if 0 <= index < len(self._columns):
@@ -111,7 +131,11 @@ class ScheduleView(QWidget):
         if not (series := self._series):
             return
         openings = [opening(series, c.phase) if c.phase else () for c in self._columns]
-        height = self.height() - _HEAD - _KEY
+        key = self.key()
+        places = _key_places(key, self.width())
+        height = (
+            self.height() - _HEAD - _KEY - _KEY_LINE * max((line for _, line in places), default=0)
+        )
         labels, row_of = _rows(series, set().union(*openings), height // _ROW)
         left = min(110.0, max(text_width(label, _SMALL) for label in labels)) + 8
         area = QRectF(left, _HEAD, self.width() - left, height)
@@ -121,7 +145,6 @@ class ScheduleView(QWidget):
         with QPainter(self) as painter:
             self._paint_frame(painter, area, labels, bands, premises)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            inks = _inks()
             for index, (column, boards) in enumerate(zip(self._columns, openings, strict=True)):
                 start, stop = self._edges[index : index + 2]
                 if not (column.phase and boards):
@@ -137,10 +160,10 @@ class ScheduleView(QWidget):
                     middle, down = bands[row]
                     thick = max(3.0, min(down * 0.62, 14))
                     y = middle - thick / 2
-                    ink = inks[OUTCOMES[column.phase.feedback][row >= premises]]
+                    ink = key.get(_follows(column.phase, row >= premises)) or key[_OTHER]
                     painter.fillRect(QRectF(x, y, max(1.5, width - 0.8), thick), ink)
                     x += width
-            self._paint_key(painter, area)
+            self._paint_key(painter, area.bottom() + 6, key, places)
 
     def _column_edges(self, area: QRectF) -> list[float]:
         count = len(self._columns)
@@ -179,19 +202,31 @@ class ScheduleView(QWidget):
                 painter.setPen(pen(faded(c.strong, 0.45)))
                 painter.drawLine(round(area.left()), round(y), round(area.right()), round(y))
 
-    def _paint_key(self, painter: QPainter, area: QRectF) -> None:
-        x, y = area.left(), area.bottom() + 6
-        for outcome, ink in _inks().items():
-            words = _KINDS[outcome]
+    def _paint_key(
+        self, painter: QPainter, top: float, key: dict[str, QColor], places: list[tuple[float, int]]
+    ) -> None:
+        for (words, ink), (x, line) in zip(key.items(), places, strict=True):
+            y, width = top + _KEY_LINE * line, text_width(words, _SMALL)
             rounded(painter, QRectF(x, y + 3, 10, 10), 2, ink)
-            width = text_width(words, _SMALL)
             write(painter, QRectF(x + 15, y, width + 2, 16), words, colours().muted, _SMALL)
-            x += width + 30
 
 
-def _inks() -> dict[int, QColor]:
-    c = colours()
-    return {BY_ANSWER: QColor(c.accent), REWARD: QColor(c.series[1]), PROBE: QColor(c.faint)}
+def _follows(phase: Phase, novel: bool) -> str:
+    """What follows a choice on one of the phase's premises, or on any other board."""
+    fixed = {PROBE: _PROBE, REWARD: _ALWAYS}.get(OUTCOMES[phase.feedback][novel])
+    return fixed or rewards(phase.reward_right, phase.reward_wrong)
+
+
+def _key_places(kinds: Iterable[str], room: float) -> list[tuple[float, int]]:
+    """Each entry's left edge and line."""
+    places, x, line = [], 0.0, 0
+    for words in kinds:
+        width = text_width(words, _SMALL) + 17
+        if x and x + width > room:
+            x, line = 0.0, line + 1
+        places.append((x, line))
+        x += width + 13
+    return places
 
 
 def _rows(series: Series, shown: set[Items], room: int) -> tuple[list[str], dict[Items, int]]:

@@ -35,6 +35,29 @@ FORCED = {
 }
 
 
+def model_notes(notes: list[str]) -> str:
+    """What a change of model did not carry over, and the way back."""
+    return " ".join([*notes, "Undo goes back."]) if notes else ""
+
+
+def rewards(right: float, wrong: float) -> str:
+    """What follows a choice where that depends on the choice, given each one's chance of reward."""
+    certain = {(1.0, 0.0): "Right", (0.0, 1.0): "Wrong", (1.0, 1.0): "Any", (0.0, 0.0): "No"}
+    if which := certain.get((right, wrong)):
+        return f"{which} choice rewarded"
+    if right == wrong:
+        return f"Any choice rewarded {100 * right:g}%"
+    return f"Right rewarded {100 * right:g}%, wrong {100 * wrong:g}%"
+
+
+def feedback(phase: Data) -> str:
+    """A phase's feedback, with its chances of reward if they apply and are not the usual ones."""
+    words, right, wrong = FEEDBACK[phase["feedback"]], phase["reward_right"], phase["reward_wrong"]
+    if (right, wrong) == (1, 0) or phase["feedback"] in ("none", "reward-all"):
+        return words
+    return f"{words}, ✓ {100 * right:g}% ✕ {100 * wrong:g}%"
+
+
 def sentence(problem: Problem | None) -> str:
     """A problem as it reads beneath its field."""
     if problem is None:

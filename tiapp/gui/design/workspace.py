@@ -160,7 +160,7 @@ class DesignWorkspace(Workspace):
 
     def left(self) -> None:
         self._showing = False
-        if self.draft.problems:
+        if self.draft.problems and self.draft.is_edited:
             notice = "Your latest edits have a problem, so this is the design before them."
             self.shell.notify(notice)
 
@@ -218,10 +218,11 @@ class DesignWorkspace(Workspace):
             )
         set_style(self.status, "role", "error" if problems else "muted")
         self.show_button.setVisible(bool(problems))
-        self.revert_button.setVisible(bool(problems))
+        self.revert_button.setVisible(bool(problems) and self.draft.is_edited)
         self.try_button.setEnabled(not problems)
-        extras = [counted(len(data["interventions"]), "intervention")] * bool(data["interventions"])
-        extras += ["a sweep"] * bool(data["cohort"]["sweep"])
+        steps = data["interventions"]
+        extras = [counted(len(steps), "intervention")] if steps else []
+        extras += ["a sweep"] if data["cohort"]["sweep"] else []
         self.extras_button.setText(f"Also holds {' and '.join(extras)}…")
         self.extras_button.setVisible(bool(extras))
 

@@ -9,14 +9,17 @@ from PySide6.QtGui import QAction, QDropEvent
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from tiapp.design import Design, changed, load_design, save_design
+from tiapp.design.feasibility import obstacles
 from tiapp.design.phases import new_design
 from tiapp.errors import UserError
 from tiapp.gui import dialogs
+from tiapp.gui.classroom import Classroom
 from tiapp.gui.commands import Command
 from tiapp.gui.design.draft import draft_of
 from tiapp.gui.design.pictures import SUFFIXES as PICTURES
 from tiapp.gui.design.wording import located
 from tiapp.gui.files.recovery import Autosave, RecoveryOffer
+from tiapp.gui.paths import TABLES, Kind, identify
 from tiapp.gui.settings import settings
 from tiapp.gui.tasks import TaskRunner
 
@@ -26,7 +29,7 @@ if TYPE_CHECKING:
 Answer = Literal["save", "discard", "cancel"]
 
 _KINDS = "Designs (*.toml);;All files (*)"
-_TABLES = (".csv", ".tsv", ".txt", ".xlsx")
+_OPENED = f"Designs, lessons and trials (*.toml *.txt *{' *'.join(TABLES)});;All files (*)"
 _RECENT = 10
 
 
@@ -82,6 +85,7 @@ class FileMenu(QObject):
         window.installEventFilter(self)
         self._document.opened.connect(self._note_file)
         self._note_file()
+        window.ready.connect(self._show_problem)
 
     def settle(self) -> bool:
         """Offer to save any unsaved work. False if the user would rather stay with it."""
@@ -104,12 +108,12 @@ class FileMenu(QObject):
         gallery.open()
 
     def choose(self) -> None:
-        if path := dialogs.ask_open_path(self._window, "Open a design", _KINDS):
+        if path := dialogs.ask_open_path(self._window, "Open", _OPENED):
             self.open(path)
 
-    def open(self, path: Path) -> None:
-        """Read a design in the background. The current one stays if it cannot be read."""
-        self.loader.start(lambda job: (load_design(path), path))
+    def open(self, *paths: Path) -> None:
+        """Open a design, a lesson or trials. The current design stays if they cannot be read."""
+        self.loader.start(lambda job: _read(paths))
 
     def save(self) -> bool:
         path = self._document.path
@@ -136,20 +140,17 @@ class FileMenu(QObject):
         if not isinstance(event, QDropEvent):  # as the events of a drag are too
             return False
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        wanted = len(paths) == 1 or _are_trials(paths)
         event.setDropAction(Qt.DropAction.CopyAction)
-        event.setAccepted(wanted)
-        if event.type() == QEvent.Type.Drop and wanted:
+        event.setAccepted(bool(paths))
+        if event.type() == QEvent.Type.Drop and paths:
             self._take(paths)
         return True
 
     def _take(self, paths: list[Path]) -> None:
         """Hand what was dropped to whatever reads its kind."""
         path = paths[0]
-        if _are_trials(paths):
-            self._window.show_workspace("data").open_file(paths if paths[1:] else path)
-        elif path.suffix.lower() not in PICTURES:
-            self.open(path)
+        if paths[1:] or path.suffix.lower() not in PICTURES:
+            self.open(*paths)
         elif self._window.current == "design":
             self._window.workspace("design").items.load_picture(path)
         else:
@@ -160,7 +161,7 @@ class FileMenu(QObject):
         if not self._draft.problems:
             return True
         problem = located(self._draft.problems[0], self._draft.data)
-        self._window.show_workspace("design").show_problem()
+        self._show_problem()
         message = f"The design cannot be saved until this is mended or reverted.\n\n{problem}"
         dialogs.show_error(self._window, UserError(message))
         return False
@@ -189,12 +190,28 @@ class FileMenu(QObject):
             self.autosave.abandon()
         return agreed
 
-    def _opened(self, result: tuple[Design, Path]) -> None:
-        design, path = result
+    def _opened(self, result: tuple[Kind, list[Path], Design | None]) -> None:
+        kind, paths, design = result
+        if design:
+            self._open_design(design, paths[0])
+        elif kind == "trials":
+            self._window.show_workspace("data").open_file(paths if paths[1:] else paths[0])
+        elif classroom := self._window.findChild(Classroom):
+            classroom.teach(paths[0])
+
+    def _open_design(self, design: Design, path: Path) -> None:
         stamp = _changed_at(path)
         if self.settle():
             saved_over = _changed_at(path) != stamp
-            self._document.open(load_design(path) if saved_over else design, path)
+            design = load_design(path) if saved_over else design
+            if obstacles(design):  # first, so that no other workspace tries to run it
+                self._window.show_workspace("design")
+            self._document.open(design, path)
+            self._show_problem()
+
+    def _show_problem(self) -> None:
+        if self._draft.problems:
+            self._window.show_workspace("design").show_problem()
 
     def _open_preset(self, design: Design) -> None:
         if self.settle():
@@ -225,8 +242,13 @@ class FileMenu(QObject):
             settings().remove("recent")
 
 
-def _are_trials(paths: list[Path]) -> bool:
-    return bool(paths) and all(path.suffix.lower() in _TABLES or path.is_dir() for path in paths)
+def _read(paths: tuple[Path, ...]) -> tuple[Kind, list[Path], Design | None]:
+    found = [identify(path) for path in paths]
+    for kind, path in found:
+        if kind != "trials" and len(found) > 1:
+            raise UserError(f"{path.name} is a {kind}. Only trials can be opened several at once.")
+    kind, path = found[0]
+    return kind, [path for _, path in found], load_design(path) if kind == "design" else None
 
 
 def _changed_at(path: Path) -> int | None:

@@ -108,6 +108,9 @@ class Run:
             each = "" if phase.until.scope == "phase" else " on each set"
             needed = f"{phase.until.correct} right of {phase.until.of}{each}"
             return f"Missed the criterion of {phase.name} (needs {needed}).", False
+        if len(missed := self.history.phases[self.history.phases["met"] == 0]):
+            phase = self.design.phases[missed[0]["phase"]]
+            return f"Missed the criterion of {phase.name}, but passed {phase.redo} again.", True
         judged = not self.replayed and any(phase.until for phase in self.design.phases)
         return "Met every criterion." if judged else "The run is over.", True
 

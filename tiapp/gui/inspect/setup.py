@@ -8,17 +8,10 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from tiapp.design import Design, changed, with_cohort, with_settings
+from tiapp.design import Design, parse_design, with_cohort, with_model, with_settings
 from tiapp.errors import UserError
+from tiapp.gui.design.wording import model_notes
 from tiapp.gui.widgets import Label, ModelForm, NumberBox, button, column, row, tool_button
-
-
-def with_model_settings(design: Design, settings: dict[str, Any]) -> Design:
-    """Another model cannot take this one's edits, so of a branch it keeps only the added boards."""
-    if "model" in settings:
-        boards = [step for step in design.interventions if step.present]
-        design = changed(design, interventions=boards)
-    return with_settings(design, settings)
 
 
 class SetupPanel(QWidget):
@@ -27,9 +20,11 @@ class SetupPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._design: Design | None = None
+        self._origin: Design | None = None  # before the latest changes of model
         self.title = Label(wrap=True)
         self.presets = button("Presets…")
         self.open = button("Open…")
+        self.left_out = Label(role="warning", wrap=True)
         self.model = ModelForm()
         self.model.edited.connect(self._change_model)
         self.seed = NumberBox(0, 2**53, whole=True)
@@ -48,6 +43,7 @@ class SetupPanel(QWidget):
                 row(self.presets, self.open),
                 seed,
                 Label("Model", "heading"),
+                self.left_out,
                 self.model,
                 self.notes,
                 None,
@@ -55,6 +51,9 @@ class SetupPanel(QWidget):
         )
 
     def show_design(self, design: Design) -> None:
+        if design is not self._design:
+            self._origin = None
+            self.left_out.say("")
         self._design = design
         self.title.setText(design.title)
         self.model.set_model(design.model.name, design.model.values)
@@ -70,13 +69,21 @@ class SetupPanel(QWidget):
         self._change_seed(secrets.randbelow(100_000))
 
     def _change_model(self, settings: dict[str, Any]) -> None:
-        what = ", ".join(settings).replace("_", " ")
-        self._edit(partial(with_model_settings, settings=settings), f"Change {what}")
+        if not (self._design and "model" in settings):
+            what = ", ".join(settings).replace("_", " ")
+            self._edit(partial(with_settings, settings=settings), f"Change {what}")
+            return
+        # Changes in a row start from one design, so a model passed on the way takes nothing.
+        origin = self._origin or self._design
+        data, notes = with_model(origin.data(), settings["model"])
+        if self._edit(lambda _: parse_design(data), "Change model"):
+            self._origin = origin
+            self.left_out.say(model_notes(notes))
 
     def _change_seed(self, seed: float) -> None:
         self._edit(partial(with_cohort, seed=int(seed)), "Change seed")
 
-    def _edit(self, change: Callable[[Design], Design], text: str) -> None:
+    def _edit(self, change: Callable[[Design], Design], text: str) -> bool:
         if self._design:
             try:
                 design = change(self._design)
@@ -85,3 +92,5 @@ class SetupPanel(QWidget):
             else:
                 self.model.problem.say("")
                 self.edited.emit(design, text)
+                return True
+        return False

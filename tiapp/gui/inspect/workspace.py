@@ -8,6 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QStackedWidget, QWidget
 
 from tiapp.design import Design, with_cohort
+from tiapp.design.feasibility import obstacles
 from tiapp.engine import Script, Session
 from tiapp.errors import UserError
 from tiapp.gui import dialogs
@@ -311,7 +312,10 @@ class InspectWorkspace(Workspace):
         self._stage.setCurrentIndex(2)
 
     def _show_failure(self, error: Exception) -> None:
-        self.message.setText(f"This design cannot be run.\n{error}")
+        lead, other = "This design cannot be run.", compared(self.design)
+        if other and obstacles(other) and not obstacles(self.design):
+            lead = "The design that this one is compared with cannot be run. Turn Compare off."
+        self.message.setText(f"{lead}\n{error}")
         if self.player.scenes or not isinstance(error, UserError):
             dialogs.show_error(self, error)
 

@@ -11,9 +11,9 @@ import polars as pl
 
 from tiapp import limits
 from tiapp.errors import UserError
-from tiapp.files import explained
+from tiapp.files import WORKBOOKS, explained
 from tiapp.tables.export import record_path
-from tiapp.tables.importing.sheet import FILE, WORKBOOKS, Sheet, read_sheet
+from tiapp.tables.importing.sheet import FILE, Sheet, read_sheet
 
 Files = str | Path | Iterable[str | Path]
 _TABLES = (".csv", ".tsv", *WORKBOOKS)

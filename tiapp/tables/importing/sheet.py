@@ -15,11 +15,10 @@ import polars as pl
 
 from tiapp import limits
 from tiapp.errors import UserError, suggest
-from tiapp.files import explained, read_text
+from tiapp.files import WORKBOOKS, explained, read_text
 from tiapp.tables.importing.strays import DamagedWorkbook, check_text, check_workbook
 from tiapp.tables.writing import unescape
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 FILE = "source file"  # the column that pooling adds
 _OURS = {
     "agent",
