@@ -104,17 +104,15 @@ def export(
     """Stream a cohort to the folder `out`, as `tiapp run` does. The options are those of `run`."""
     from tiapp.tables import export as exporting
 
-    design = prepare(design, **options)
-    if resume and not overwrite and exporting.is_finished(design, Path(out)):
-        return Path(out)
     exporting.export(
-        design,
+        prepare(design, **options),
         Path(out),
         jobs=jobs,
         overwrite=overwrite,
         resume=resume,
         dialect=exporting.Dialect(separator, bom),
         scheduler=scheduler,
+        inputs=[] if isinstance(design, Design) else [Path(design).expanduser()],
     )
     return Path(out)
 

@@ -1,6 +1,7 @@
 """Reading and writing files so that a failure loses nothing and names its cause."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,7 +18,10 @@ def explained(verb: str, path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise UserError(f"Cannot {verb} {path}: {error.strerror or error}.") from error
+        # Windows denies access to a file that a spreadsheet has open.
+        held = isinstance(error, PermissionError) and verb in ("write", "replace", "delete")
+        cure = " If it is open in another program, close it." if held else ""
+        raise UserError(f"Cannot {verb} {path}: {error.strerror or error}.{cure}") from error
 
 
 @contextmanager
@@ -27,12 +31,22 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         with explained("write", path):
             yield scratch
-            with scratch.open("rb+") as written:
-                os.fsync(written.fileno())
+            sync(scratch)
             scratch.replace(path)
     finally:
         with suppress(OSError):
             scratch.unlink()
+
+
+def sync(path: Path) -> None:
+    """Wait until the file is on the disk."""
+    with path.open("rb+") as written:
+        os.fsync(written.fileno())
+
+
+def encodable(text: str) -> str:
+    """`text`, with each byte of a file's name that is not UTF-8 spelt as in “caf%E9.csv”."""
+    return re.sub("[\ud800-\udfff]", lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", text)
 
 
 def free_bytes(folder: Path) -> int:

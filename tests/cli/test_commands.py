@@ -1,12 +1,16 @@
 import errno
+import os
 import subprocess
 import sys
 
 import pandas as pd
 import pytest
 
+import tiapp
 from tiapp.cli import main
 from tiapp.tables import export
+
+NOT_UTF8 = ("\udce9.csv", "\udce8.csv", "\udce9", "\udce9.toml")
 
 
 def call(*words):
@@ -69,6 +73,42 @@ def test_running_needs_no_qt(tmp_path):
     )
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
     assert (tmp_path / "out" / "trials.csv").exists()
+
+
+def test_every_command_prints_to_a_windows_pipe(tmp_path):
+    (tmp_path / "lab.csv").write_text("set,choice,correct\n紅|δ,紅,1\nδ|z,δ,1\n", encoding="utf-8")
+    commands = [
+        "list two-tier",
+        "run bryson2007-exp1 --agents 1 --out δ",
+        "import lab.csv --out 紅",
+        "fit 紅 --model rl-elo --out 紅",
+        "reproduce bryson2007-sampling",
+        "scoreboard --model binary-sampling --agents 10 --out δ",
+        "run --help",
+    ]
+    code = (
+        "import tiapp; from tiapp.cli import main; tiapp.import_trials('lab.csv')\n"
+        f"for command in {commands!a}:\n"
+        "    try: main(command.split())\n"
+        "    except SystemExit as end: assert end.code == 0, command"
+    )
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    said = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment)
+    assert "design.toml to \\u03b4" in said.decode("cp1252")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems have no such names.")
+def test_names_that_are_not_utf8(tmp_path):
+    one, two, out, design = (tmp_path / f"caf{end}" for end in NOT_UTF8)
+    for path in (one, two):
+        path.write_text("set,choice\nAB,A\nBC,B\n")
+    assert call("import", one, "--out", out) == 0
+    assert 'source = "caf%E9.csv"' in (out / "trials.import.toml").read_text(encoding="utf-8")
+    assert call("import", one, two, "--out", out, "--overwrite") == 0
+    assert call("fit", out, "--model", "rl-elo", "--out", out) == 0
+    assert sorted(pd.read_csv(out / "fits.csv")["agent"]) == ["caf%E8", "caf%E9"]
+    tiapp.save_design(tiapp.load_design("bryson2007-exp1"), design)
+    assert call("run", design, "--agents", 1, "--out", out, "--overwrite") == 0
 
 
 def test_resuming_a_finished_run_says_so_and_leaves_it(tmp_path, capsys):

@@ -2,6 +2,7 @@ import errno
 import shutil
 import threading
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -14,8 +15,9 @@ from tests.support import design_of
 from tiapp.api import prepare
 from tiapp.engine import Cancelled, cohort
 from tiapp.errors import UserError
-from tiapp.tables.export import export, large_size
-from tiapp.tables.results import simulate
+from tiapp.tables.export import export, is_unfinished, large_size
+from tiapp.tables.folder import is_incomplete
+from tiapp.tables.results import simulate, stream
 from tiapp.tables.writing import escape, unescape
 
 NAMES = ["=1+1", "<b>x</b>", "NA", "007", "紅"]
@@ -33,7 +35,7 @@ def small_spans(monkeypatch):
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name[0] != "."}
 
 
 def stop_after(agents, error=KeyboardInterrupt):
@@ -122,7 +124,7 @@ def test_a_full_disk_is_named_and_loses_nothing(design, tmp_path, small_spans, m
     out, real_open = tmp_path / "full", Path.open
 
     def open_on_small_disk(path, mode="r", *arguments, **keys):
-        if mode != "rb" and sum(each.stat().st_size for each in out.iterdir()) > 100_000:
+        if mode[0] != "r" and sum(each.stat().st_size for each in out.iterdir()) > 100_000:
             with real_open(path, mode) as file:
                 file.write(b"half a row")
             raise OSError(errno.ENOSPC, "No space left on device")
@@ -182,12 +184,12 @@ def test_a_stop_at_any_step_mixes_no_runs_and_resumes(tmp_path, monkeypatch, kil
     export(old, tmp_path / "old")
     export(new, tmp_path / "new")
     runs = [contents(tmp_path / name) for name in ("old", "new")]
-    for step in count(1):  # the first step begins the record of progress
+    for step in count():
         out, steps = shutil.copytree(tmp_path / "old", tmp_path / str(step)), count()
 
         def stopping(real, steps=steps, step=step):
             def method(path, *arguments, **keys):
-                if next(steps) == step:
+                if arguments != (path,) and next(steps) == step:
                     raise KeyboardInterrupt
                 return real(path, *arguments, **keys)
 
@@ -202,9 +204,59 @@ def test_a_stop_at_any_step_mixes_no_runs_and_resumes(tmp_path, monkeypatch, kil
             break
         final = {name: text for name, text in contents(out).items() if name in runs[0]}
         assert any(final.items() <= run.items() for run in runs)
-        export(new, out, resume=True, jobs=1)
-        assert {name: text for name, text in contents(out).items() if name[0] != "."} == runs[1]
+        assert final in runs or any(map(is_incomplete, contents(out)))
+        export(new, out, resume=True, overwrite=not is_unfinished(out), jobs=1)
+        assert contents(out) == runs[1]
     assert step > 20
+
+
+def test_rows_of_an_unfinished_agent_are_not_progress(design, tmp_path, small_spans, monkeypatch):
+    def in_pieces(*arguments, stop=False):
+        for number, (span, parts) in enumerate(stream(*arguments)):
+            yield range(0), parts
+            if stop and number == 1:
+                raise KeyboardInterrupt
+            yield span, []
+
+    export(design, tmp_path / "whole")
+    monkeypatch.setattr("tiapp.tables.export._CHECKPOINT_SECONDS", 0)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("tiapp.tables.export.stream", partial(in_pieces, stop=True))
+        patch.setattr("tiapp.tables.export._Writer.abandon", lambda self: None)
+        export(design, tmp_path / "pieces")
+    monkeypatch.setattr("tiapp.tables.export.stream", in_pieces)
+    assert export(design, tmp_path / "pieces", resume=True).agents == 20
+    assert contents(tmp_path / "pieces") == contents(tmp_path / "whole")
+
+
+@pytest.mark.parametrize("finished", [False, True])
+@pytest.mark.parametrize("change", ["separator", "bom", "plug-in", "missing", "shortened"])
+def test_resuming_notices_what_changed(tmp_path, small_spans, monkeypatch, finished, change):
+    monkeypatch.setattr("tiapp.models._added", {})
+    plugin, out = tmp_path / "mine.py", tmp_path / "out"
+    source = "import tiapp\nclass Mine(tiapp.Subject):\n    def choose(self, b): return b[0]\n"
+    plugin.write_text(source)
+    tiapp.load_model(plugin)
+    design = design_of({"trials": 9}, model={"name": "mine"}, cohort={"agents": 4})
+    with suppress(KeyboardInterrupt):
+        export(design, out, progress=None if finished else stop_after(1))
+    table = out / ("trials.csv" if finished else "trials.incomplete.csv")
+    options = {"separator": {"separator": ";"}, "bom": {"bom": True}}.get(change, {})
+    if change == "plug-in":
+        plugin.write_text(source.replace("b[0]", "b[1]"))
+        tiapp.load_model(plugin)
+    elif change == "missing":
+        table.unlink()
+    elif change == "shortened":
+        table.write_bytes(b"".join(table.read_bytes().splitlines(keepends=True)[:-1]))
+    before = contents(out)
+    told = "separator" if options else "model's file" if change == "plug-in" else table.name
+    with pytest.raises(UserError, match=told):
+        tiapp.export(design, out, resume=True, **options)
+    assert contents(out) == before
+    for folder in (out, tmp_path / "fresh"):
+        tiapp.export(design, folder, overwrite=True, **options)
+    assert contents(out) == contents(tmp_path / "fresh")
 
 
 def test_a_run_saved_over_an_import_does_not_keep_its_record(tmp_path):

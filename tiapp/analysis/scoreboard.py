@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,15 @@ import pandas as pd
 from tiapp.analysis.effects import Tally, tally_cohort
 from tiapp.analysis.phenomena import PHENOMENA, Phenomenon
 from tiapp.charts import Heat
-from tiapp.design import Design, DesignError, parse_design
+from tiapp.design import Design, DesignError, parse_design, to_toml
 from tiapp.design.schema import ModelChoice
 from tiapp.engine import Cancelled, ModelError
 from tiapp.engine.loop import can_compile
 from tiapp.errors import UserError
 from tiapp.models import get_model, model_names
+from tiapp.tables.folder import Folder
 from tiapp.tables.results import Progress
+from tiapp.tables.writing import csv_bytes
 
 AGENTS = 400
 SHOWN, REVERSED, ABSENT, UNCLEAR, UNFIT = "shown", "reversed", "absent", "unclear", "not applicable"
@@ -81,6 +84,15 @@ class Scoreboard:
         names = "model phenomenon verdict effect low high agents reason definition"
         return pd.DataFrame(rows, columns=names.split()).astype({"agents": "Int64"})
 
+    def files(self) -> dict[str, bytes]:
+        """The table and each cell's design, by file name."""
+        return {"scoreboard.csv": csv_bytes(self.table)} | {
+            _design_file(cell.model, cell.phenomenon): to_toml(cell.design).encode()
+            for row in self.cells
+            for cell in row
+            if cell.design
+        }
+
     @property
     def chart(self) -> Heat:
         effects = np.array([[cell.effect for cell in row] for row in self.cells], float)
@@ -98,6 +110,16 @@ class Scoreboard:
             note="Above 0, the model shows the phenomenon; an empty cell does not apply. Every "
             "model has the same training, which is not that of its own paper.",
         )
+
+
+def scoreboard_folder(path: Path, models: Sequence[str] | None) -> Folder:
+    names = [get_model(name).name for name in models or model_names()]
+    designs = (_design_file(name, phenomenon) for name in names for phenomenon in PHENOMENA)
+    return Folder(path, "scoreboard", ["scoreboard.csv", *designs])
+
+
+def _design_file(model: str, phenomenon: Phenomenon) -> str:
+    return f"cells/{model}.{phenomenon.name}.toml"
 
 
 def scoreboard(

@@ -1,5 +1,6 @@
 """The `tiapp` command. Each subcommand is a module that loads what it needs only when it runs."""
 
+import io
 import sys
 from collections.abc import Callable, Sequence
 
@@ -21,6 +22,9 @@ COMMANDS: dict[str, Callable[..., None]] = {
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows has no δ
+            stream.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if arguments is None else arguments)
     if words == ["--version"]:
         print(f"tiapp {VERSION}")

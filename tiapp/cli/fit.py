@@ -1,14 +1,16 @@
 """`tiapp fit`: models fitted to each subject of a trials.csv."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from tiapp import limits
 from tiapp.cli.options import Jobs, Out, Overwrite, Plugins, pairs, progress_bar, value_of
-from tiapp.files import explained
 from tiapp.words import counted
+
+if TYPE_CHECKING:
+    from tiapp.analysis.fitting import Fits
 
 
 def command(
@@ -44,32 +46,37 @@ def command(
 ) -> None:
     """Fit models to each subject by maximum likelihood, and compare them."""
     from tiapp.analysis import fitting
+    from tiapp.tables.folder import Folder
     from tiapp.tables.importing import read_trials
 
-    if not overwrite:
-        fitting.check_folder(out)
+    folder = Folder(
+        out, "fit", fitting.FIT_FILES + (fitting.RECOVERY_FILES if recover else ()), files
+    )
+    folder.check(overwrite)
     held = {key: value_of(text) for key, text in pairs("--set", settings).items()}
     trials, options = read_trials(files), dict[str, Any](settings=held, jobs=jobs)
-    with explained("write to", out):
-        out.mkdir(parents=True, exist_ok=True)  # fail before the work, not after it
-    with progress_bar("Fits") as progress:
-        fits = fitting.fit(trials, models, progress=progress, **options)
-    written = fits.save(out, overwrite)
+    with folder.claim(overwrite):
+        with progress_bar("Fits") as progress:
+            fits = fitting.fit(trials, models, progress=progress, **options)
+        written = folder.save(fits.files(), last=not recover)
+        _show_fits(fits)
+        if recover:
+            with progress_bar("Simulated fits") as bar:
+                found = fitting.recover(trials, models, subjects=recover, progress=bar, **options)
+            written += folder.save(found.files())
+            _show("Parameters recovered", found.parameters, 3)
+            right = found.confusion.query("true_model == best_model")
+            _show("Models recovered", right[["true_model", "subjects", "share"]], 2)
+    print(f"\nWrote {', '.join(written)} to {out}")
+
+
+def _show_fits(fits: "Fits") -> None:
     print(*fits.notes, sep="\n")
-    count = len(fits.subjects)
-    _show(f"Summed over {counted(count, 'subject')}", fits.comparison, 1)
+    _show(f"Summed over {counted(len(fits.subjects), 'subject')}", fits.comparison, 1)
     if len(fits.stacks):
         best = fits.stacks.loc[fits.stacks["best"] == 1].groupby("agent", sort=False)["stack"]
         tally = best.agg(" = ".join).value_counts().rename("subjects").reset_index()
         _show("Best rule stacks, with “=” between those that tie", tally.head(20), 0)
-    if recover:
-        with progress_bar("Simulated fits") as progress:
-            found = fitting.recover(trials, models, subjects=recover, progress=progress, **options)
-        written += found.save(out, overwrite)
-        _show("Parameters recovered", found.parameters, 3)
-        right = found.confusion.query("true_model == best_model")
-        _show("Models recovered", right[["true_model", "subjects", "share"]], 2)
-    print(f"\nWrote {', '.join(written)} to {out}")
 
 
 def _show(title: str, table: Any, decimals: int) -> None:

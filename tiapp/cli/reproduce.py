@@ -1,6 +1,7 @@
 """`tiapp reproduce`: published figures beside ours."""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -31,16 +32,17 @@ def command(
     """Compute the papers' published figures afresh, and judge ours against them."""
     from tiapp.analysis.reproduce import SEED, reproduce
     from tiapp.analysis.reproduce.catalogue import named
-    from tiapp.analysis.reproduce.report import prepare_folder
+    from tiapp.analysis.reproduce.report import report_folder
 
     named(name)
-    if out:
-        prepare_folder(out, overwrite)  # refuse before the work, not after it
-    with progress_bar("Reproducing") as progress:
-        report = reproduce(name, seed=SEED if seed is None else seed, jobs=jobs, progress=progress)
+    seed = SEED if seed is None else seed
+    with report_folder(out).claim(overwrite) if out else nullcontext() as folder:
+        with progress_bar("Reproducing") as progress:
+            report = reproduce(name, seed=seed, jobs=jobs, progress=progress)
+        written = folder.save(report.files()) if folder else []
     _show(report)
     if out:
-        print(f"Wrote {' and '.join(map(str, report.save(out, overwrite)))}")
+        print(f"Wrote {' and '.join(str(out / name) for name in written)}")
     else:
         print(
             "Add --out DIR for the plots, every cell, the methods and the rules.", file=sys.stderr

@@ -48,7 +48,7 @@ def command(
     """Run a cohort of agents and write its results as CSV."""
     from tiapp.api import prepare
     from tiapp.design import cells
-    from tiapp.tables.export import export, is_finished, is_unfinished
+    from tiapp.tables.export import export, is_unfinished
     from tiapp.tables.writing import Dialect
 
     options: dict[str, Any] = {
@@ -61,10 +61,6 @@ def command(
     options |= {"agents": agents, "seed": seed, "model": model, "record": record}
     chosen = prepare(design, **options)
     dialect = Dialect("\t" if separator == "tab" else separator, bom)
-    if resume and not overwrite and is_finished(chosen, out):
-        print(f"The run in {out} has already finished, so there is nothing to resume.")
-        return
-    _announce_size(chosen, out)
     try:
         with progress_bar("Agents") as progress:
             summary = export(
@@ -76,20 +72,25 @@ def command(
                 dialect=dialect,
                 scheduler=scheduler,
                 progress=progress,
+                inputs=[Path(design).expanduser()],
+                starting=lambda: _announce_size(chosen, out),
             )
     except KeyboardInterrupt:
-        print("Stopped." + _RESUME * is_unfinished(out), file=sys.stderr)
+        print(f"Stopped.{_RESUME if is_unfinished(out) else ''}", file=sys.stderr)
         raise typer.Exit(130) from None
     except UserError as error:
         if isinstance(error.__context__, OSError) and is_unfinished(out):  # as on a full disk
             raise UserError(f"{error}{_RESUME}") from None
         raise
+    if not summary:
+        print(f"The run in {out} has already finished, so there is nothing to resume.")
+        return
     named = (text for cell in cells(chosen) for text in cell.model.departures(cell.values))
     for departure in dict.fromkeys((*chosen.departures, *named)):
         print(f"Note: {departure}")
     ran = f"Ran {counted(summary.agents, 'agent')}"
     judged = any(phase.until for phase in chosen.phases)
-    print(ran + (f"; {summary.passed:,} met every criterion." if judged else "."))
+    print(ran + (f"; {summary.passed:,} passed." if judged else "."))
     for fault, count in summary.faults.items():
         print(f"Warning: {count:,} stopped early. {fault}", file=sys.stderr)
     print(f"Wrote {', '.join(f'{name}.csv' for name in summary.sizes)} and design.toml to {out}")

@@ -1,14 +1,13 @@
 """`tiapp scoreboard`: every model against every phenomenon."""
 
 import textwrap
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tiapp.cli.options import Jobs, Overwrite, Plugins, progress_bar
-from tiapp.errors import UserError
-from tiapp.files import explained
 
 if TYPE_CHECKING:
     from tiapp.analysis.scoreboard import Scoreboard
@@ -34,28 +33,15 @@ def command(
     plugins: Plugins = None,
 ) -> None:
     """Run every model on every phenomenon, and print the effect sizes."""
-    from tiapp.analysis.scoreboard import scoreboard
-    from tiapp.design import save_design
-    from tiapp.tables.writing import write_table
+    from tiapp.analysis.scoreboard import scoreboard, scoreboard_folder
 
+    with scoreboard_folder(out, models).claim(overwrite) if out else nullcontext() as folder:
+        with progress_bar("Cells") as progress:
+            board = scoreboard(models, agents=agents, seed=seed, jobs=jobs, progress=progress)
+        _show(board)
+        if folder:
+            folder.save(board.files())
     if out:
-        with explained("write to", out):
-            if not overwrite and ((out / "scoreboard.csv").exists() or (out / "cells").exists()):
-                raise UserError(
-                    f"{out} already holds a scoreboard. "
-                    "Choose another folder, or replace it with --overwrite."
-                )
-    with progress_bar("Cells") as progress:
-        board = scoreboard(models, agents=agents, seed=seed, jobs=jobs, progress=progress)
-    _show(board)
-    if out:
-        with explained("write to", out):
-            (out / "cells").mkdir(parents=True, exist_ok=True)
-        write_table(board.table, out / "scoreboard.csv")
-        for cell in (cell for row in board.cells for cell in row):
-            if cell.design:
-                name = f"{cell.model}.{cell.phenomenon.name}.toml"
-                save_design(cell.design, out / "cells" / name)
         print(f"\nWrote scoreboard.csv, and each cell's design in cells/, to {out}")
 
 

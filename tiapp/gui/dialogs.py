@@ -1,6 +1,8 @@
 """The dialogs that every workspace needs. Tests replace these functions to answer them."""
 
+import re
 import traceback
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -41,15 +43,37 @@ def confirm(parent: QWidget, question: str, verb: str) -> bool:
     return agreed
 
 
+def confirm_replacing(parent: QWidget, folder: Path, earlier: Sequence[str]) -> bool:
+    """Whether to write to a folder, asking first if that would replace the files `earlier`."""
+    question = f"{folder} already holds {', '.join(earlier)}. Replace?"
+    return not earlier or confirm(parent, question, "Replace")
+
+
 def ask_save_path(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
-    """Where to save, suggesting `name`. `kinds` is a filter such as "Pictures (*.png)"."""
+    """Where to save, suggesting `name`. `kinds` is a filter such as "Pictures (*.png)".
+
+    A name that has none of the filters' suffixes gets that of the chosen filter.
+    """
     dialog = QFileDialog(parent, title, _folder(), kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(Path(name).suffix)
+    dialog.setDefaultSuffix(usual := Path(name).suffix)
+    dialog.filterSelected.connect(
+        lambda kind: dialog.setDefaultSuffix([*_suffixes(kind), usual][0])
+    )
     dialog.selectFile(name)
     chosen = dialog.selectedFiles()[0] if dialog.exec() else ""
+    wanted = _suffixes(dialog.selectedNameFilter())
     dialog.deleteLater()
+    # Qt takes the end of a name such as “tau 0.5” for a suffix, and some systems' dialogs add none.
+    if chosen and wanted and Path(chosen).suffix.lower() not in _suffixes(kinds):
+        path = Path(chosen := chosen + wanted[0])
+        if path.exists() and not confirm_replacing(parent, path.parent, [path.name]):
+            return None
     return _remembered(chosen)
+
+
+def _suffixes(kinds: str) -> list[str]:
+    return re.findall(r"\*(\.\w+)", kinds)
 
 
 def ask_open_path(parent: QWidget, title: str, kinds: str) -> Path | None:

@@ -3,7 +3,10 @@
 Users' models join them by `load_model`, or by a package's `tiapp.models` entry point.
 """
 
+import hashlib
+import inspect
 import pkgutil
+import sys
 import warnings
 from dataclasses import replace
 from functools import cache
@@ -59,6 +62,21 @@ def get_model(name: str) -> Model[Any]:
         f"There is no model “{name}”. {suggest(name, model_names())} "
         "A model of your own must be loaded first, as with --plugin FILE."
     )
+
+
+def fingerprint(name: str) -> str:
+    """Text that changes with the source of a user's model. It is empty for a built-in one."""
+    if name in built_in_names():
+        return ""
+    model = get_model(name)
+    code = inspect.getclosurevars(model.build).nonlocals.get("kind", model.choose)
+    declaring = (m for key, m in sys.modules.copy().items() if key.startswith("tiapp_plugin_"))
+    module = next((m for m in declaring if vars(m).get("MODEL") is model), inspect.getmodule(code))
+    if module and module.__name__.startswith("tiapp_plugin_"):
+        return module.__name__  # holds a hash of the file as it was loaded
+    if (file := Path(getattr(module, "__file__", None) or "")).is_file():
+        return hashlib.sha256(file.read_bytes()).hexdigest()
+    return str(id(code))  # typed in a notebook, so known to be the same only in this session
 
 
 def _check_name(name: str) -> None:

@@ -28,7 +28,8 @@ def test_the_command_writes_the_table_and_a_self_contained_page(tmp_path, capsys
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [(QUICK, "--overwrite"), ("bryson2007-tabel2", "“bryson2007-table2”")]
+    ("name", "message"),
+    [(QUICK, "reproduction.html"), ("bryson2007-tabel2", "“bryson2007-table2”")],
 )
 def test_a_mistake_is_named_and_earlier_results_are_kept(tmp_path, capsys, name, message):
     (tmp_path / "reproduction.html").write_text("mine")

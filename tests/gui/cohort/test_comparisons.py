@@ -8,6 +8,7 @@ from tiapp.analysis.phenomena import PHENOMENA
 from tiapp.analysis.reproduce import catalogue
 from tiapp.gui import dialogs
 from tiapp.gui.cohort import scoreboard
+from tiapp.tables.folder import Folder
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -40,9 +41,9 @@ def test_reproducing_and_saving_the_report(cohort, qtbot, settle, monkeypatch, t
     assert papers.report.complete and "binary sampling" in papers.title.text()
     assert "agrees" in papers.figures.text()
     monkeypatch.setattr(dialogs, "ask_folder", lambda *_: tmp_path)
-    (tmp_path / "reproduction.csv").write_text("mine")
+    Folder(tmp_path, "reproduce", []).write({"reproduction.csv": b"earlier"}, overwrite=False)
     for agree in (False, True):
-        assert (tmp_path / "reproduction.csv").read_text() == "mine"
+        assert (tmp_path / "reproduction.csv").read_text() == "earlier"
         monkeypatch.setattr(dialogs, "confirm", lambda *_, agree=agree: agree)
         qtbot.mouseClick(papers.save_button, LEFT)
         settle(cohort)

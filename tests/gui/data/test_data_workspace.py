@@ -9,6 +9,7 @@ from tiapp.gui import dialogs
 from tiapp.gui.inspect import tested as testing
 from tiapp.gui.inspect.curves import accuracy_curves
 from tiapp.gui.tasks import TaskRunner
+from tiapp.tables.folder import Folder
 from tiapp.tables.importing import read_trials
 
 LEFT, KEY = Qt.MouseButton.LeftButton, Qt.Key
@@ -179,7 +180,7 @@ def test_fitting_exporting_and_going_stale(
     assert "Assumed" in page.method.text()
 
     monkeypatch.setattr(dialogs, "ask_folder", lambda *_: tmp_path)
-    (tmp_path / "fits.csv").write_text("earlier")
+    Folder(tmp_path, "fit", []).write({"fits.csv": b"earlier"}, overwrite=False)
     for agreed in (False, True):
         monkeypatch.setattr(dialogs, "confirm", lambda *_, agreed=agreed: agreed)
         qtbot.mouseClick(page.export_button, LEFT)

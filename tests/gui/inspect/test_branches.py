@@ -8,6 +8,7 @@ from tiapp.cli import main
 from tiapp.design import load_design, with_cohort
 from tiapp.engine import Script, Session
 from tiapp.gui import dialogs
+from tiapp.tables.folder import Folder
 
 
 def files(folder):
@@ -99,7 +100,7 @@ def test_a_saved_inspection_reopens_and_exports_what_the_command_line_does(
 
 
 def test_export_replaces_earlier_results_only_if_told_to(user, tmp_path, monkeypatch):
-    (tmp_path / "trials.csv").write_text("precious")
+    Folder(tmp_path, "run", []).write({"trials.csv": b"precious"}, overwrite=False)
     answers = [True, False]
     monkeypatch.setattr(dialogs, "ask_folder", lambda *_: tmp_path)
     monkeypatch.setattr(dialogs, "confirm", lambda *_: answers.pop())

@@ -162,7 +162,7 @@ def test_the_command_reports_and_never_overwrites_unasked(tmp_path, capsys):
 def test_the_source_is_never_overwritten(tmp_path):
     (tmp_path / "lab.csv").write_text("pair,choice\nAB,A\n")
     shutil.copy(tmp_path / "lab.csv", tmp_path / "trials.csv")
-    with pytest.raises(UserError, match="being imported"):
+    with pytest.raises(UserError, match="is an input"):
         tiapp.import_trials(tmp_path / "trials.csv", tmp_path, overwrite=True)
     assert (tmp_path / "trials.csv").read_text() == "pair,choice\nAB,A\n"
 

@@ -1,14 +1,15 @@
 """Fitting models to subjects' trials by maximum likelihood, and checking that by simulation."""
 
 from tiapp.analysis.fitting.candidates import DEFAULT_MODELS, fittable_models
-from tiapp.analysis.fitting.fits import Fits, check_folder, fit
-from tiapp.analysis.fitting.recovery import Recovery, recover
+from tiapp.analysis.fitting.fits import FIT_FILES, Fits, fit
+from tiapp.analysis.fitting.recovery import RECOVERY_FILES, Recovery, recover
 
 __all__ = [
     "DEFAULT_MODELS",
+    "FIT_FILES",
+    "RECOVERY_FILES",
     "Fits",
     "Recovery",
-    "check_folder",
     "fit",
     "fittable_models",
     "recover",

@@ -21,13 +21,13 @@ from tiapp.charts import Chart
 from tiapp.engine import Cancelled
 from tiapp.engine.cohort import cores, in_order
 from tiapp.errors import UserError
-from tiapp.files import explained, write_text
+from tiapp.tables.folder import Folder
 from tiapp.tables.importing import Trials
 from tiapp.tables.results import Progress
-from tiapp.tables.writing import write_table
+from tiapp.tables.writing import csv_bytes
 
 CHANCE = "chance"
-_FILES = ("fits", "comparison", "predictions", "stacks", "recovery", "confusion")
+FIT_FILES = ("fits.csv", "comparison.csv", "predictions.csv", "stacks.csv", "fits.txt")
 _SCORES = (
     "trials free_parameters log_likelihood aic bic chance_log_likelihood best at_bound method "
     "feedback"
@@ -159,41 +159,17 @@ class Fits:
         expected = {model: self.expected(agents, model) for model in self.models}
         return fit_charts(fits, stacks, self.observed(agents), expected, self.trials.series)
 
-    def save(self, folder: str | Path, overwrite: bool = False) -> list[str]:
-        """Write the tables and the notes, and return the files' names."""
-        folder = Path(folder)
-        if not overwrite:
-            check_folder(folder)
+    def files(self) -> dict[str, bytes]:
+        """The tables and the notes, by file name."""
         tables = {"fits": self.fits, "comparison": self.comparison, "predictions": self.predictions}
         tables |= {"stacks": self.stacks} if len(self.stacks) else {}
-        with explained("write to", folder):
-            stale = set(_FILES) - set(tables) if (folder / "fits.txt").exists() else ()
-            names = save_tables(tables, folder)
-            for name in stale:  # of the fit that this replaces
-                (folder / f"{name}.csv").unlink(missing_ok=True)
-        write_text(folder / "fits.txt", "".join(f"{note}\n" for note in self.notes))
-        return [*names, "fits.txt"]
+        files = {f"{name}.csv": csv_bytes(table) for name, table in tables.items()}
+        return files | {"fits.txt": "".join(f"{note}\n" for note in self.notes).encode()}
 
-
-def save_tables(tables: Mapping[str, pd.DataFrame], folder: Path) -> list[str]:
-    with explained("write to", folder):
-        folder.mkdir(parents=True, exist_ok=True)
-    for name, table in tables.items():
-        write_table(table, folder / f"{name}.csv")
-    return [f"{name}.csv" for name in tables]
-
-
-def check_folder(folder: Path, tables: Sequence[str] = _FILES) -> None:
-    """Refuse a folder in which saving would replace or remove something."""
-    with explained("write to", folder):
-        if folder.is_file():
-            raise UserError(f"{folder} is a file. Name a folder for the fits.")
-        for name in (f"{table}.csv" for table in tables):
-            if (folder / name).exists():
-                raise UserError(
-                    f"{folder} already holds {name}. "
-                    "Choose another folder, or replace the fit with --overwrite."
-                )
+    def save(self, folder: str | Path, overwrite: bool = False) -> list[str]:
+        """Write the tables and the notes, and return the files' names."""
+        files = self.files()
+        return Folder(folder, "fit", files).write(files, overwrite)
 
 
 def fit(

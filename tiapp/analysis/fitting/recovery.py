@@ -12,7 +12,7 @@ import pandas as pd
 
 from tiapp import limits
 from tiapp.analysis.fitting.candidates import Candidate, candidates
-from tiapp.analysis.fitting.fits import CHANCE, Fits, check_folder, fit_all, save_tables
+from tiapp.analysis.fitting.fits import CHANCE, Fits, fit_all
 from tiapp.analysis.fitting.search import spread
 from tiapp.charts import Chart, Heat, Plot, Series
 from tiapp.design import with_cohort
@@ -24,8 +24,12 @@ from tiapp.engine.runner import Runner
 from tiapp.errors import UserError
 from tiapp.models import get_model
 from tiapp.models.interface import Parameter
+from tiapp.tables.folder import Folder
 from tiapp.tables.importing import Trials, script_of
 from tiapp.tables.results import Progress
+from tiapp.tables.writing import csv_bytes
+
+RECOVERY_FILES = ("recovery.csv", "confusion.csv")
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,11 +74,14 @@ class Recovery:
             charts.append(Plot(f"{model.title}: {title}", "True", "Fitted", marks, note=note))
         return charts
 
+    def files(self) -> dict[str, bytes]:
+        """The tables, by file name."""
+        tables = (self.samples, self.confusion)
+        return dict(zip(RECOVERY_FILES, map(csv_bytes, tables), strict=True))
+
     def save(self, folder: str | Path, overwrite: bool = False) -> list[str]:
-        tables = {"recovery": self.samples, "confusion": self.confusion}
-        if not overwrite:
-            check_folder(Path(folder), list(tables))
-        return save_tables(tables, Path(folder))
+        """Write the tables, beside any fit, and return the files' names."""
+        return Folder(folder, "recovery", RECOVERY_FILES).write(self.files(), overwrite)
 
 
 def recover(

@@ -8,11 +8,10 @@ import pandas as pd
 
 from tiapp.analysis.reproduce.verdicts import VERDICTS, Row
 from tiapp.charts import Chart
-from tiapp.errors import UserError
-from tiapp.files import explained, write_text
-from tiapp.tables.writing import write_table
+from tiapp.tables.folder import Folder
+from tiapp.tables.writing import csv_bytes
 
-TABLE_FILE, PAGE_FILE = FILES = ("reproduction.csv", "reproduction.html")
+FILES = ("reproduction.csv", "reproduction.html")
 HEADINGS = ("Measure", "Condition", "Paper", "Ours", "95% interval", "n", "Verdict")
 _UNITS = {"%": (1, "%"), "trials": (0, " trials"), "steps": (2, " steps"), "of 6": (1, " of 6")}
 _COLUMNS = "reproduction measure variant unit published claim ours low high n rule verdict detail"
@@ -72,26 +71,18 @@ class Report:
 
         return page(self)
 
+    def files(self) -> dict[str, bytes]:
+        """The table and the page, by file name."""
+        return dict(zip(FILES, (csv_bytes(self.table), self.html().encode()), strict=True))
+
     def save(self, folder: str | Path, overwrite: bool = False) -> list[Path]:
         """Write the table and the page into `folder`, and return their paths."""
-        table, page = prepare_folder(Path(folder), overwrite)
-        text = self.html()
-        write_table(self.table, table)
-        write_text(page, text)
-        return [table, page]
+        target = report_folder(folder)
+        return [target.path / name for name in target.write(self.files(), overwrite)]
 
 
-def prepare_folder(folder: Path, overwrite: bool) -> list[Path]:
-    """Make `folder`, and return the paths of a report's files if they are free to write."""
-    paths = [folder / name for name in FILES]
-    with explained("write to", folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        if not overwrite and (taken := [path.name for path in paths if path.exists()]):
-            raise UserError(
-                f"{folder} already holds a report ({taken[0]}). Choose another folder, or replace "
-                "it with --overwrite."
-            )
-    return paths
+def report_folder(path: str | Path) -> Folder:
+    return Folder(path, "reproduce", FILES)
 
 
 def cells(row: Row) -> tuple[str, ...]:

@@ -24,6 +24,7 @@ from tiapp.gui.workspace import Workspace
 
 if TYPE_CHECKING:
     from tiapp.analysis.effects import Tally
+    from tiapp.tables.writing import Dialect
 
 _RECORDS = {
     "agents": "Agents and phases",
@@ -90,7 +91,6 @@ class Exporter(QObject):
         self.runner = TaskRunner(self)
         self.runner.finished.connect(self._go_on)
         self.progress = ProgressStrip(self.runner)
-        self._unfinished: tuple[Design, Format, Path] | None = None
 
     def ask(self, design: Design) -> None:
         self._require_idle()
@@ -139,7 +139,10 @@ class Exporter(QObject):
         self.dialog = None
         if not form.workbook:
             if folder := dialogs.ask_folder(self._workspace, "Export into this folder"):
-                self.runner.start(lambda job: _survey(design, form, folder), "Sizing the export…")
+                inputs = [path] if (path := self._workspace.document.path) else []
+                self.runner.start(
+                    lambda job: _survey(design, form, folder, inputs), "Sizing the export…"
+                )
         elif path := dialogs.ask_save_path(self._workspace, title, "cohort.xlsx", "Excel (*.xlsx)"):
             self.runner.start(lambda job: _write_workbook(design, path, job), "Exporting…")
 
@@ -147,20 +150,15 @@ class Exporter(QObject):
         if isinstance(result, str):
             self._workspace.shell.notify(result)
             return
-        what = (result.design, result.form, result.folder)
-        resume = what == self._unfinished and result.unfinished
-        if result.size and not resume:
+        if result.size and not result.resume:
             sizes = [QLocale.c().formattedDataSize(n, 1, _SI) for n in (result.size, result.free)]
             question = "This export will take about {}, and {} is free.".format(*sizes)
             if not dialogs.confirm(self._workspace, question, "Export"):
                 return
-        if result.earlier and not resume:
-            question = f"{result.folder} already holds {', '.join(result.earlier)}. Replace?"
-            if not dialogs.confirm(self._workspace, question, "Replace"):
-                return
-        self._unfinished = what
-        overwrite = bool(result.earlier)
-        self.runner.start(lambda job: _write_folder(*what, overwrite, resume, job), "Exporting…")
+        if result.resume or dialogs.confirm_replacing(
+            self._workspace, result.folder, result.earlier
+        ):
+            self.runner.start(lambda job: _write_folder(result, job), "Exporting…")
 
 
 _SI = QLocale.DataSizeFormat.DataSizeSIFormat
@@ -171,44 +169,44 @@ class _Survey:
     """What must be said before an export starts."""
 
     design: Design
-    form: Format
+    dialect: "Dialect"
     folder: Path
+    inputs: list[Path]
     earlier: list[str]
+    resume: bool
     size: int | None
     free: int
 
-    @property
-    def unfinished(self) -> bool:
-        return any(".incomplete." in name for name in self.earlier)
+
+def _survey(design: Design, form: Format, folder: Path, inputs: list[Path]) -> _Survey:
+    from tiapp.tables.export import large_size, survey
+    from tiapp.tables.writing import Dialect
+
+    dialect = Dialect(form.separator, form.bom)
+    earlier, resume = survey(design, folder, dialect, inputs)
+    size, free = large_size(design), free_bytes(folder)
+    return _Survey(design, dialect, folder, inputs, earlier, resume, size, free)
 
 
-def _survey(design: Design, form: Format, folder: Path) -> _Survey:
-    from tiapp.tables.export import earlier_results, large_size
-
-    earlier = [path.name for path in earlier_results(folder)]
-    return _Survey(design, form, folder, earlier, large_size(design), free_bytes(folder))
-
-
-def _write_folder(
-    design: Design, form: Format, folder: Path, overwrite: bool, resume: bool, job: Job
-) -> str:
+def _write_folder(plan: _Survey, job: Job) -> str:
     from tiapp.engine import Cancelled
     from tiapp.tables.export import export
-    from tiapp.tables.writing import Dialect
 
     try:
         summary = export(
-            design,
-            folder,
-            overwrite=overwrite,
-            resume=resume,
-            dialect=Dialect(form.separator, form.bom),
+            plan.design,
+            plan.folder,
+            overwrite=bool(plan.earlier),
+            resume=plan.resume,
+            dialect=plan.dialect,
             progress=lambda done, total: job.progress(done, total, f"Exported {done:,} agents"),
             cancel=job.stop,
+            inputs=plan.inputs,
         )
     except Cancelled:
         return "Export stopped, with its files marked incomplete. Repeat it to finish them."
-    return f"Exported {len(summary.sizes)} tables of {summary.agents:,} agents to {folder}"
+    assert summary
+    return f"Exported {len(summary.sizes)} tables of {summary.agents:,} agents to {plan.folder}"
 
 
 def _write_workbook(design: Design, path: Path, job: Job) -> str:

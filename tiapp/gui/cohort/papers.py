@@ -124,14 +124,13 @@ class PapersPage(QWidget):
         self.notes.setText(_notes(section))
 
     def _save(self) -> None:
-        from tiapp.analysis.reproduce.report import FILES
+        from tiapp.analysis.reproduce.report import report_folder
 
         report, folder = self.report, dialogs.ask_folder(self, "Save the report in this folder")
         if not (report and folder):
             return
-        taken = [name for name in FILES if (folder / name).exists()]
-        question = f"{folder} already holds {' and '.join(taken)}. Replace?"
-        if not taken or dialogs.confirm(self, question, "Replace"):
+        taken = report_folder(folder).earlier()
+        if dialogs.confirm_replacing(self, folder, taken):
             self._saver.start(lambda job: report.save(folder, bool(taken)), "Saving the report…")
 
     def _offer_page(self, paths: Sequence[Path]) -> None:

@@ -1,14 +1,12 @@
 """Fitting models to the subjects, and what came of it."""
 
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from tiapp.errors import UserError
 from tiapp.gui import dialogs
 from tiapp.gui.charts import ChartGrid
 from tiapp.gui.data.checklist import Checklist
@@ -23,6 +21,7 @@ from tiapp.models import get_model
 if TYPE_CHECKING:
     from tiapp.analysis.fitting import Fits, Recovery
     from tiapp.charts import Chart
+    from tiapp.tables.folder import Folder
     from tiapp.tables.importing import Trials
 
 TABS = ("Comparison", "Subjects", "Rule stacks", "Recovery", "Method")
@@ -136,17 +135,16 @@ class FitPage(QWidget):
             self.runner.start(partial(_recover, fits), "Simulating subjects")
 
     def export(self) -> None:
-        from tiapp.analysis.fitting import check_folder
+        from tiapp.analysis.fitting import FIT_FILES, RECOVERY_FILES
+        from tiapp.tables.folder import Folder
 
         fits = self._study.fits
         if not (fits and (folder := dialogs.ask_folder(self, "Export the fits to a folder"))):
             return
-        try:
-            check_folder(folder)
-        except UserError:
-            if not dialogs.confirm(self, f"{folder} already holds a fit. Replace it?", "Replace"):
-                return
-        self.saver.start(partial(_save, fits, self._recovery, folder), "Saving the fits")
+        target = Folder(folder, "fit", FIT_FILES + (RECOVERY_FILES if self._recovery else ()))
+        if dialogs.confirm_replacing(self, folder, earlier := target.earlier()):
+            work = partial(_save, fits, self._recovery, target, bool(earlier))
+            self.saver.start(work, "Saving the fits")
 
     def _list_models(self, found: tuple[list[str], list[str]]) -> None:
         self._fittable, usual = found
@@ -255,6 +253,8 @@ def _recover(fits: "Fits", job: Job) -> tuple["Recovery", list["Chart"]]:
     return recovery, recovery.charts()
 
 
-def _save(fits: "Fits", recovery: "Recovery | None", folder: Path, job: Job) -> str:
-    names = [name for each in (fits, recovery) if each for name in each.save(folder, True)]
-    return f"Saved {', '.join(names)} to {folder}"
+def _save(
+    fits: "Fits", recovery: "Recovery | None", folder: "Folder", overwrite: bool, job: Job
+) -> str:
+    names = folder.write(fits.files() | (recovery.files() if recovery else {}), overwrite)
+    return f"Saved {', '.join(names)} to {folder.path}"

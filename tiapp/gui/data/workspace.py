@@ -209,8 +209,12 @@ class DataWorkspace(Workspace):
         if not (self.reading and self.reading.imported and self.save_button.isEnabled()):
             raise UserError("There are no trials to save yet. Open a file and map its columns.")
         kinds = "CSV (*.csv);;Excel (*.xlsx)"
+        imported = self.reading.imported
         if path := dialogs.ask_save_path(self, "Save the trials", "trials.csv", kinds):
-            self.saver.start(partial(_save, self.reading.imported, path), "Saving the trials")
+            from tiapp.tables.importing.storage import also_replaced
+
+            if dialogs.confirm_replacing(self, path.parent, also_replaced(imported, path)):
+                self.saver.start(partial(_save, imported, path), "Saving the trials")
 
     def step_through(self, subject: str, model: str) -> None:
         """Open Inspect on a model that follows this subject's own choices."""
@@ -240,7 +244,7 @@ def _open(files: "Files | None", worksheet: str | None, job: Job) -> tuple["Read
 def _save(imported: "Imported", path: Path, job: Job) -> str:
     from tiapp.tables.importing import save
 
-    save(imported, path)
+    save(imported, path, overwrite=True)
     return f"Saved {path}"
 
 

@@ -10,6 +10,8 @@ from tiapp.gui import dialogs
 from tiapp.gui.inspect.whatif import compared
 from tiapp.gui.tasks import Job, TaskRunner
 
+_Survey = tuple[Design, Path, list[Path], list[str]]  # and the inputs, and the files to replace
+
 
 def lone_agent(design: Design) -> Design:
     """The design of the one agent that Inspect shows."""
@@ -35,33 +37,43 @@ class Exporter(QObject):
         self.runner.finished.connect(self._go_on)
         self.runner.cancelled.connect(self._say_cancelled)
 
-    def export(self, design: Design) -> None:
+    def export(self, design: Design, source: Path | None) -> None:
+        """`source` is the open design's file, which is never replaced."""
+        inputs = [source] if source else []
         if self.runner.busy:
             self.exported.emit("An export is still being written.")
         elif folder := dialogs.ask_folder(self._widget, "Export results to a folder"):
-            self.runner.start(lambda job: _survey(design, folder), "Preparing the export…")
+            self.runner.start(lambda job: _survey(design, folder, inputs), "Preparing the export…")
 
     def _say_cancelled(self) -> None:
         self.exported.emit("The export was cancelled. Earlier results are untouched.")
 
-    def _go_on(self, result: tuple[Design, Path, list[Path]] | str) -> None:
+    def _go_on(self, result: _Survey | str) -> None:
         if isinstance(result, str):
             self.exported.emit(result)
             return
-        design, folder, earlier = result
-        question = f"{folder} already holds results: {', '.join(path.name for path in earlier)}."
-        if not earlier or dialogs.confirm(self._widget, question, "Replace them"):
-            self.runner.start(lambda job: _write(design, folder, bool(earlier), job), "Exporting…")
+        _, folder, _, earlier = result
+        if dialogs.confirm_replacing(self._widget, folder, earlier):
+            self.runner.start(lambda job: _write(result, job), "Exporting…")
 
 
-def _survey(design: Design, folder: Path) -> tuple[Design, Path, list[Path]]:
-    from tiapp.tables.export import earlier_results  # slow to import
+def _survey(design: Design, folder: Path, inputs: list[Path]) -> _Survey:
+    from tiapp.tables.export import survey  # slow to import
 
-    return design, folder, earlier_results(folder)
+    return design, folder, inputs, survey(design, folder, inputs=inputs)[0]
 
 
-def _write(design: Design, folder: Path, overwrite: bool, job: Job) -> str:
+def _write(plan: _Survey, job: Job) -> str:
     from tiapp.tables.export import export
 
-    summary = export(design, folder, overwrite=overwrite, progress=job.progress, cancel=job.stop)
+    design, folder, inputs, earlier = plan
+    summary = export(
+        design,
+        folder,
+        overwrite=bool(earlier),
+        progress=job.progress,
+        cancel=job.stop,
+        inputs=inputs,
+    )
+    assert summary
     return f"Wrote {', '.join(f'{name}.csv' for name in summary.sizes)} to {folder}"

@@ -378,7 +378,9 @@ class InspectWorkspace(Workspace):
 
     def _export(self, record: str | None = None) -> None:
         self.player.pause()
-        self.exporter.export(with_cohort(lone_agent(self.design), record=record))
+        self.exporter.export(
+            with_cohort(lone_agent(self.design), record=record), self.document.path
+        )
 
     def _save_inspection(self) -> None:
         self.player.pause()

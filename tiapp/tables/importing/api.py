@@ -1,5 +1,6 @@
 """`tiapp.import_trials`."""
 
+import sys
 import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -38,7 +39,8 @@ def import_trials(
     table, report = imported.trials.table, "\n".join(imported.report())
     table.attrs = {"series": chains_of(imported.trials.series), "report": report}
     if not quiet:
-        print(report)
+        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+        print(report.encode(encoding, "backslashreplace").decode(encoding))
     for warning in imported.warnings:
         warnings.warn(warning, stacklevel=2)
     return table

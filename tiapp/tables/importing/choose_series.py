@@ -12,7 +12,6 @@ from tiapp import limits
 from tiapp.design.series import Series, format_chain, series_of
 from tiapp.errors import UserError
 from tiapp.files import read_text
-from tiapp.tables.export import record_path
 from tiapp.tables.importing.boards import distinct_boards
 from tiapp.tables.importing.ordering import (
     chains_of,
@@ -21,6 +20,7 @@ from tiapp.tables.importing.ordering import (
     natural_order,
     wins,
 )
+from tiapp.tables.importing.pooling import record_path
 from tiapp.tables.importing.sheet import Sheet
 
 _IMPLIED = "implied by which choices were right"

@@ -11,21 +11,30 @@ import polars as pl
 
 from tiapp import limits
 from tiapp.errors import UserError
-from tiapp.files import WORKBOOKS, explained
-from tiapp.tables.export import record_path
+from tiapp.files import WORKBOOKS, encodable, explained
 from tiapp.tables.importing.sheet import FILE, Sheet, read_sheet
 
 Files = str | Path | Iterable[str | Path]
 _TABLES = (".csv", ".tsv", *WORKBOOKS)
 
 
-def read_files(sources: Files, worksheet: str | None = None) -> Sheet:
-    """The rows of these files and folders, end to end. A file named twice is read once."""
+def record_path(table: Path) -> Path:
+    """Where the record of an import is kept, beside its table."""
+    return table.with_suffix(".import.toml")
+
+
+def find_files(sources: Files) -> list[Path]:
+    """The tables among these files and folders, each once."""
     given = [sources] if isinstance(sources, str | Path) else sources
     found = (path for each in given for path in _tables_in(Path(each).expanduser()))
-    paths = list({path.resolve(): path for path in found}.values())
-    if not paths:
+    if not (paths := list({path.resolve(): path for path in found}.values())):
         raise UserError("Name at least one file of trials.")
+    return paths
+
+
+def read_files(sources: Files, worksheet: str | None = None) -> Sheet:
+    """The rows of these files and folders, end to end. A file named twice is read once."""
+    paths = find_files(sources)
     if len(paths) == 1:
         return read_sheet(paths[0], worksheet)
     if sum(path.stat().st_size for path in paths if path.is_file()) > limits.IMPORT_BYTES:
@@ -39,6 +48,9 @@ def _tables_in(path: Path) -> list[Path]:
     with explained("look in", path):
         if (path / "trials.csv").exists():
             return [path / "trials.csv"]
+        for table in (*path.glob("trials.incomplete.csv"), *path.glob("*/trials.incomplete.csv")):
+            if not table.with_name("trials.csv").exists():
+                raise UserError(f"The trials in {table.parent} are unfinished. Finish them first.")
         below = list(path.glob("*/trials.csv"))
         # “~” and “.” begin the names of a spreadsheet's locks and of hidden files.
         here = [p for p in path.iterdir() if p.suffix.lower() in _TABLES and p.name[0] not in "~."]
@@ -61,7 +73,7 @@ def _pooled(sheets: Sequence[Sheet]) -> Sheet:
                 f"column “{odd[0]}”. Import each on its own, and pool the results."
             )
     tables = [
-        sheet.cells.with_columns(pl.lit(label).alias(FILE))
+        sheet.cells.with_columns(pl.lit(encodable(label)).alias(FILE))
         for sheet, label in zip(sheets, labels, strict=True)
     ]
     if ours:  # each file holds whole subjects, so a name in two files is two subjects

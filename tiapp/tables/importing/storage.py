@@ -1,21 +1,24 @@
 """Imported trials on disk: trials.csv, with a record of the import beside it."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 import tomli_w
 
 from tiapp.errors import UserError
-from tiapp.files import explained, write_text
-from tiapp.tables.export import earlier_results, record_path
+from tiapp.files import encodable, replacing
+from tiapp.tables.folder import Folder, is_same_file
 from tiapp.tables.importing.convert import convert
 from tiapp.tables.importing.ordering import chains_of
-from tiapp.tables.importing.pooling import Files, read_files
+from tiapp.tables.importing.pooling import Files, find_files, read_files, record_path
 from tiapp.tables.importing.recipe import Imported, Recipe
 from tiapp.tables.importing.sheet import sheet_from_text
 from tiapp.tables.importing.trials import Trials
 from tiapp.tables.writing import csv_bytes, write_table
 from tiapp.version import VERSION
+
+_TABLE, _RECORD = "trials.csv", "trials.import.toml"
 
 
 def read_trials(source: Files | pd.DataFrame) -> Trials:
@@ -47,24 +50,43 @@ def import_file(
     overwrite: bool = False,
 ) -> Imported:
     """Convert a file, or a pool of them, and, given a folder `out`, save trials.csv there."""
-    if out and not overwrite and (earlier := earlier_results(out)):
-        raise UserError(
-            f"{out} already holds results ({earlier[-1].name}). "
-            "Choose another folder, or replace its trials.csv with --overwrite."
-        )
-    imported = convert(read_files(source, worksheet), recipe)
+    paths = find_files(source)
     if out:
-        with explained("write to", out):
-            out.mkdir(parents=True, exist_ok=True)
-        save(imported, out / "trials.csv")
+        _folder(out, paths).check(overwrite)  # refuse before the work, not after it
+    imported = convert(read_files(paths, worksheet), recipe)
+    if out:
+        save(imported, out / _TABLE, overwrite)
     return imported
 
 
-def save(imported: Imported, path: Path) -> None:
-    """Write the trials to `path`, and beside it the series and how they were read."""
-    with explained("write", path):
-        if path.exists() and any(p.exists() and path.samefile(p) for p in imported.sheet.files):
-            raise UserError(f"{path} is the file being imported. Save the trials somewhere else.")
+def _folder(path: Path, inputs: Iterable[Path]) -> Folder:
+    return Folder(path, "import", (_TABLE, _RECORD), inputs)
+
+
+def also_replaced(imported: Imported, path: Path) -> list[str]:
+    """The files that `save` would remove, besides `path` and its record."""
+    earlier = _folder(path.parent, imported.sheet.files).earlier() if path.name == _TABLE else []
+    return [name for name in earlier if name not in (_TABLE, _RECORD)]
+
+
+def save(imported: Imported, path: Path, overwrite: bool = False) -> None:
+    """Write the trials to `path`, and beside it the series and how they were read.
+
+    A trials.csv makes its folder a results folder, whose earlier results need `overwrite`.
+    """
+    table, record = imported.trials.table, _record(imported)
+    if path.name == _TABLE:
+        files = {_TABLE: csv_bytes(table), _RECORD: record}
+        _folder(path.parent, imported.sheet.files).write(files, overwrite)
+    elif any(is_same_file(path, source) for source in imported.sheet.files):
+        raise UserError(f"{path} is the file being imported. Save the trials somewhere else.")
+    else:
+        with replacing(record_path(path)) as scratch:
+            scratch.write_bytes(record)
+            write_table(table, path)
+
+
+def _record(imported: Imported) -> bytes:
     record = {
         "version": VERSION,
         "source": imported.sheet.title,
@@ -78,5 +100,4 @@ def save(imported: Imported, path: Path) -> None:
             for group in imported.left_out
         ],
     }
-    write_table(imported.trials.table, path)
-    write_text(record_path(path), tomli_w.dumps(record))
+    return encodable(tomli_w.dumps(record)).encode()
