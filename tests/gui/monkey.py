@@ -12,6 +12,7 @@ import threading
 from collections import Counter
 from pathlib import Path
 
+import psutil
 from PySide6.QtCore import QEvent, QPoint, QSettings, Qt, QTimer
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
@@ -77,7 +78,7 @@ class Monkey:
         self.dice, self.actions, self.folder = random.Random(seed), actions, folder
         self.seen, self.unnamed, self.saved = Counter(), set(), []
         self.steps = self.script()
-        self.found = {}
+        self.found = {"megabytes": {}}
 
     def start(self, window):
         self.window = window
@@ -101,6 +102,8 @@ class Monkey:
         yield box.accept
         self.found["work kept"] = window.isVisible() and window.document.design == mine
         for done in range(self.actions):
+            if (done + 1) % 1000 == 0:
+                self.found["megabytes"][done + 1] = psutil.Process().memory_info().rss // 10**6
             if done % 50 == 0:
                 yield from self.dismiss()
                 yield lambda turn=done // 50: window.show_workspace(WORKSPACES[turn % 4])

@@ -1,5 +1,6 @@
 """The life of the Qt application: its event loop, its uncaught errors and its garbage."""
 
+import ctypes
 import gc
 import sys
 from functools import partial
@@ -17,6 +18,10 @@ from tiapp.gui.painting import save_png
 from tiapp.gui.theme import RESOURCES
 from tiapp.gui.window import MainWindow
 
+_M_ARENA_MAX = -8
+_TRIM_MS = 3000
+_IMPORT_MODULES = 20  # so many new modules at once are a library being imported
+
 
 def start_application() -> QApplication:
     sys.setswitchinterval(0.0005)  # so that Python in the background never starves a frame
@@ -24,7 +29,18 @@ def start_application() -> QApplication:
     app.setDesktopFileName("tiapp")
     app.setWindowIcon(QIcon(str(RESOURCES / "icons" / "tiapp.svg")))
     Collector(app)
+    if sys.platform == "linux":
+        _return_freed_memory(app)
     return app
+
+
+def _return_freed_memory(app: QApplication) -> None:
+    """glibc gives each thread a heap that stays at its largest size. Keep one, and trim it."""
+    glibc = ctypes.CDLL(None)
+    glibc.mallopt(_M_ARENA_MAX, 1)
+    timer = QTimer(app, interval=_TRIM_MS)
+    timer.timeout.connect(lambda: glibc.malloc_trim(0))
+    timer.start()
 
 
 def run_window(
@@ -78,12 +94,14 @@ class Collector(QObject):
         super().__init__(parent)
         gc.disable()
         self._rounds = 0
+        self._modules = len(sys.modules)
         self.startTimer(200)
 
     def timerEvent(self, event: QEvent) -> None:
         young, middling, _ = gc.get_count()
-        if young > 50_000:  # an import: scanning what it made would cost frames, and free little
-            gc.freeze()
+        imported, self._modules = len(sys.modules) - self._modules, len(sys.modules)
+        if young > 50_000 and imported >= _IMPORT_MODULES:
+            gc.freeze()  # for good: scanning a library would cost frames, and free little
         elif young > 1000:
             self._rounds += 1
             gc.collect(2 if self._rounds % 50 == 0 else 1 if middling > 5 else 0)

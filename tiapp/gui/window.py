@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QCloseEvent, QKeyEvent, QPaintEvent, QUndoGroup
+from PySide6.QtGui import QAction, QCloseEvent, QKeyEvent, QPaintEvent, QUndoGroup
 from PySide6.QtWidgets import (
     QFrame,
     QMainWindow,
@@ -186,8 +186,9 @@ class MainWindow(QMainWindow):
                 if entry.isSeparator():
                     entry.deleteLater()
             for _, actions in groupby(sorted(sections, key=sections.__getitem__), sections.get):
-                menu.addSeparator()
-                menu.addActions(list(actions))
+                separator = QAction(menu)  # PySide never frees one from addSeparator()
+                separator.setSeparator(True)
+                menu.addActions([separator, *actions])
             menu.menuAction().setVisible(any(action.isVisible() for action in sections))
 
     # Workspaces.

@@ -44,7 +44,7 @@ class Curves:
                 errors=run.error_trials[run.error_trials <= extent],
                 now=0,
                 latest=np.full(len(self.names), np.nan),
-                unthinned=partial(self._whole, 0),
+                unthinned=partial(Plot, self.title, "Trial", self.label, ()),
             )
         plot = self._plots[extent]
         latest = self.values[trial - 1] if trial else plot.latest

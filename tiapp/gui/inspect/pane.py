@@ -85,8 +85,7 @@ class Pages(QWidget):
         makers |= {"Accuracy": AccuracyView, "Log": self._log}
         before = self.tabs.current if self.tabs.current in self.titles[1:] else ""
         for _, holder in self._built.values():
-            self._stack.removeWidget(holder)
-            holder.deleteLater()
+            holder.deleteLater()  # after removeWidget(), PySide may keep it and its run for ever
         self._built = {}
         self._model, self._makers = model, makers
         self.tabs.set_titles(list(makers), self._wanted or before)

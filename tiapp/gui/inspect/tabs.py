@@ -75,7 +75,9 @@ class PageTabs(QWidget):
                     if title in fitting:
                         bar.addTab(title.replace("&", "&&"))
                     else:
-                        menu.addAction(title.replace("&", "&&")).setData(title)
+                        action = QAction(title.replace("&", "&&"), menu)
+                        action.setData(title)
+                        menu.addAction(action)
                 bar.setFixedWidth(bar.sizeHint().width())  # with less it would scroll
                 self.more.setVisible(not menu.isEmpty())
             bar.setCurrentIndex(fitting.index(self.current))
