@@ -159,3 +159,8 @@ def test_one_subjects_learning_curve_has_wider_blocks():
     assert curve["mean"].head(2).to_dict() == {"1-20": 50, "21-40": 100}
     many = pd.concat(one.assign(agent=agent) for agent in range(40))
     assert ours("learning", tally(many, "A > B")).index[0] == "1-4"
+
+
+def test_a_phase_named_like_the_total_keeps_its_own_bar(puppet):
+    results = puppet("0", {"name": "in all", "trials": 4, "until": {"correct": 4, "of": 4}})
+    assert effect("failures", results).chart.categories == ["in all", "in all (2)"]

@@ -1,13 +1,18 @@
+from dataclasses import replace
+
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from tests.support import design_of
+from tests.support import PUPPET, design_of
+from tiapp import models
 from tiapp.gui.inspect import follower
+from tiapp.gui.inspect.log import log_columns
 from tiapp.gui.inspect.stack import figures
 from tiapp.gui.inspect.track import RASTER_TRIALS
 from tiapp.models import built_in_names
+from tiapp.models.interface import Column, View
 
 CHAIN = "<b>x</b> > 紅 > =1+1 > A name that goes on for rather a long time"
 SMALL = {"ca3": {"neurons": 512}}
@@ -85,3 +90,13 @@ def test_the_raster_steps_scrolls_zooms_and_describes(user_of):
     user.press("Right")
     low, high = canvas.box.viewRange()[1]
     assert high - low < 0.5
+
+
+def test_a_models_page_or_column_never_takes_the_place_of_one_with_its_name(user, monkeypatch):
+    page = View("Log", lambda moment: [])
+    model = replace(PUPPET, views=(page, page), columns=(Column("mood", "Phase"),))
+    monkeypatch.setitem(models._added, model.name, model)
+    user.inspect.visit(design(model.name))
+    user.settle()
+    assert {"Log", "Log (2)", "Log (3)"} <= set(user.inspect.wide.pages.titles)
+    assert {"Phase", "Phase (2)"} <= set(log_columns(user.scene.run))
