@@ -72,7 +72,7 @@ def test_a_lost_cluster_is_named_and_the_run_resumes(tmp_path, monkeypatch, loss
 
 @pytest.mark.parametrize("kept", [0, 4], ids=["a fresh worker each time", "one worker"])
 def test_a_long_agent_comes_from_a_cluster_in_parts(monkeypatch, kept):
-    design = prepare(design_of({"trials": 900}), agents=2)
+    design = prepare(design_of({"trials": 500}), agents=2)
     whole = simulate(design)
     monkeypatch.setattr(cohort, "_ROWS_A_SPAN", 200)
     monkeypatch.setattr(on_cluster, "_PAUSED_AGENTS", kept)

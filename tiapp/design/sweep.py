@@ -43,15 +43,17 @@ def cells(design: Design) -> list[Cell]:
 
     unswept = design.model_copy(update={"cohort": design.cohort.model_copy(update={"sweep": {}})})
     found = []
+    phases: dict[Phase, Phase] = {}
     for model in models:
         declared = {parameter.name: parameter for parameter in model.parameters}
         axes = {key: _checked(declared[key], sweep[key]) for key in sweep if key in declared}
         fixed = carried_over(design.model, model.name)
+        first = None
         for settings in _grid(of_phases):
             same = not settings and model.name == design.model.name
-            shared = unswept
-            if not same:
-                shared = _sharing(with_settings(unswept, settings, model.name), unswept)
+            shared = unswept if same else with_settings(unswept, settings, model.name)
+            first = first or shared
+            shared = _sharing(shared, first, phases)
             as_read = {key: phase_value(shared, key) for key in settings}
             for swept in _grid(axes):
                 check_coverage(shared, model, fixed | swept)
@@ -76,15 +78,15 @@ def agent_design(design: Design, agent: int) -> Design:
     return with_cohort(with_settings(cell.design, cell.values), agents=1, first_agent=agent)
 
 
-def _sharing(new: Any, old: Any) -> Any:
-    """`new`, made of the parts of `old` wherever they are equal, so that a cell adds little."""
-    if new == old:
-        return old
-    if isinstance(new, Design | Phase):
-        return new.model_copy(update={key: _sharing(v, getattr(old, key)) for key, v in new})
-    if isinstance(new, tuple) and isinstance(old, tuple) and len(new) == len(old):
-        return tuple(map(_sharing, new, old))
-    return new
+def _sharing(design: Design, like: Design, known: dict[Phase, Phase]) -> Design:
+    """`design`, which differs from `like` only in its phases, made of parts already in memory."""
+    phases = []
+    for phase, other in zip(design.phases, like.phases, strict=True):
+        if phase not in known:
+            shared = other.model_copy(update={k: v for k, v in phase if v != getattr(other, k)})
+            known[shared] = shared
+        phases.append(known[phase])
+    return like.model_copy(update={"phases": tuple(phases)})
 
 
 def _grid(axes: dict[str, tuple[Any, ...]]) -> list[dict[str, Any]]:

@@ -109,9 +109,8 @@ class Simulation:
         count, states = sum(len(agents) for _, agents in parts), self._record == "states"
         room = count * self.most_trials if self._logged_rows else 0  # in trials
         long = count == 1 and room > 0 and self.most_rows > _ROWS_A_SPAN
-        block_rows = _ROWS_A_SPAN // _BLOCKS_A_SPAN
         if long:
-            room = max(1, block_rows // self._logged_rows)
+            room = max(1, _ROWS_A_SPAN // _BLOCKS_A_SPAN // self._logged_rows)
 
         def empty_log() -> Log:
             phases = count * 2 * len(self.design.phases)
@@ -129,7 +128,7 @@ class Simulation:
                 if stopped():
                     raise Cancelled
                 left = room - int(log.filled[0]["trials"]) if long else stride
-                if long and (left == 0 or spike_rows >= block_rows):
+                if long and (left == 0 or spike_rows >= _ROWS_A_SPAN):
                     yield Block(model, log.written(), np.concatenate(spikes))
                     log, spikes, spike_rows = empty_log(), [_NO_SPIKES], 0
                 elif states and model.raster:

@@ -20,7 +20,7 @@ T = TypeVar("T")
 Frames = dict[str, pd.DataFrame]
 Progress = Callable[[int, int], None]  # agents done, and agents in all
 
-_PARTS_AT_ONCE = 8  # of a long agent, which a worker may hold
+_PARTS_AT_ONCE = 4  # of a long agent, which a worker may hold
 
 
 @dataclass(frozen=True, eq=False)
