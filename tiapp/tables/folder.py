@@ -103,7 +103,7 @@ class Folder:
     @contextmanager
     def lock(self) -> Iterator[Self]:
         """Make the folder and keep other writers out. The lock ends with its process."""
-        lock = FileLock(self.path / LOCK, timeout=0)
+        lock = FileLock(self.path / LOCK, timeout=0, mode=0o666)  # a folder may be shared
         with explained("write to", self.path):
             self.path.mkdir(parents=True, exist_ok=True)
             with suppress(Timeout):

@@ -213,6 +213,14 @@ def test_export_gives_the_commands_files_and_asks_before_replacing(export, tmp_p
     assert (tmp_path / "trials.csv").read_bytes().startswith("\ufeffagent;trial".encode())
 
 
+def test_export_leaves_the_open_design_as_it_is(export, cohort, tmp_path):
+    tiapp.save_design(cohort.design, path := tmp_path / "design.toml")
+    path.write_text(mine := f"# Mine\n{path.read_text(encoding='utf-8')}", encoding="utf-8")
+    cohort.document.open(cohort.design, path)
+    assert export("csv") == []
+    assert (tmp_path / "trials.csv").exists() and path.read_text(encoding="utf-8") == mine
+
+
 def test_a_cancelled_export_is_finished_by_repeating_it(export, cohort, tmp_path):
     cohort.document.edit(with_cohort(cohort.design, agents=30_000, record="agents"), "More")
     runner = cohort.exporter.runner

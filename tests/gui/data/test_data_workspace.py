@@ -131,6 +131,20 @@ def test_series_feedback_and_kept_rows_reach_the_saved_file(
     assert (len(data.study.trials.rows), data.study.trials.phases) == (30, ("train",))
 
 
+def test_saving_trials_over_a_run_names_its_files_and_leaves_none(
+    data, opened, qtbot, settle, tmp_path, monkeypatch
+):
+    opened()
+    out, asked = tiapp.export("bryson2007-exp1", tmp_path / "out", agents=1), []
+    monkeypatch.setattr(dialogs, "ask_save_path", lambda *_: out / "trials.csv")
+    for agreed in (False, True):
+        monkeypatch.setattr(dialogs, "confirm", lambda *said, yes=agreed: asked.append(said) or yes)
+        qtbot.mouseClick(data.save_button, LEFT)
+        settle()
+        assert "agents.csv" in asked.pop()[1] and (out / "agents.csv").exists() != agreed
+    assert sorted(path.name for path in out.glob("[!.]*")) == ["trials.csv", "trials.import.toml"]
+
+
 def test_a_file_that_cannot_be_read_leaves_the_last_one_open(data, opened, qtbot, settle, tmp_path):
     opened()
     with qtbot.captureExceptions() as raised:
