@@ -40,7 +40,6 @@ def stream_from_cluster(
     """As `tiapp.tables.results.stream`. The scheduler redoes the spans of a worker that dies."""
     try:
         from distributed import Client, KilledWorker
-        from distributed.client import ClosedClientError
     except ImportError:
         cure = 'In tiapp\'s folder, run: pip install ".[cluster]"'
         raise UserError(f"--scheduler needs dask.distributed. {cure}") from None
@@ -81,13 +80,15 @@ def stream_from_cluster(
                 yield span[:0], digests
                 digests, finished = result(following)
             yield span, digests
-    except (CancelledError, ClosedClientError):
-        raise lost from None
     except KilledWorker:
         raise UserError(
             "Several workers died while running the same agents, perhaps for lack of memory. "
             f"See their logs, and {_RESUME}"
         ) from None
+    except Exception as error:  # dask's versions differ in what a closed client raises
+        if isinstance(error, CancelledError) or client.status != "running":
+            raise lost from None
+        raise
     finally:
         _close(client)
 
