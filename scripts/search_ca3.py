@@ -1,4 +1,4 @@
-"""Search for the CA3 network's rates, on the engine and kernel that tiapp itself runs.
+"""Search for the CA3 network's rates, on the engine and network that tiapp itself runs.
 
     python scripts/search_ca3.py PRESET [--generations 10] [--candidates 200] [--jobs 1]
 

@@ -1,11 +1,7 @@
 """Small designs, and a subject whose choices a test dictates."""
 
-from typing import NamedTuple
-
-import numpy as np
-
 from tiapp.design import parse_design
-from tiapp.models.interface import Explanation, Model, Parameter
+from tiapp.models.base import Model, Parameter, Subject
 
 
 def design_of(*phases, series="A > B > C > D > E", model=None, **keys):
@@ -14,32 +10,22 @@ def design_of(*phases, series="A > B > C > D > E", model=None, **keys):
     return parse_design({"series": series, "phases": named, "model": model or {}, **keys})
 
 
-class PuppetState(NamedTuple):
-    answers: str
-    count: np.ndarray
+class Puppet(Subject):
+    """Does as the test says."""
+
+    parameters = (Parameter("answers", "1", "What to do on each trial."),)
+    faults = ("It gave up.",)
+
+    def start(self):
+        self.letters = []  # a list, so that no time goes on compiling it
+
+    def choose(self, board):
+        """Right (1), wrong (0), a fault (f) or a crash (x), as `answers` says; its last repeats."""
+        self.letters.append(letter := self.answers[min(len(self.letters), len(self.answers) - 1)])
+        if letter == "x":
+            raise ZeroDivisionError("as told")
+        ranked = [int(item) for item in self._item_numbers if item in board]
+        return -1 if letter == "f" else ranked[0 if letter == "1" else -1]
 
 
-def _choose(state, board, stream):
-    """Right (1), wrong (0), a fault (f) or a crash (x), as `answers` says; its last repeats."""
-    letter = state.answers[min(state.count[0], len(state.answers) - 1)]
-    state.count[0] += 1
-    if letter == "x":
-        raise ZeroDivisionError("as told")
-    return -1 if letter == "f" else int(np.argmin(board) if letter == "1" else np.argmax(board))
-
-
-PUPPET = Model(
-    name="puppet",
-    title="Puppet",
-    summary="Does as the test says.",
-    help="",
-    parameters=(Parameter("answers", "1", "What to do on each trial."),),
-    build=lambda values, task: PuppetState(values["answers"], np.zeros(1, int)),
-    start=lambda state, stream: state.count.fill(0),
-    choose=_choose,
-    learn=lambda state, board, position, rewarded, stream: None,
-    observe=lambda state, out: None,
-    variables=(),
-    explain=lambda moment: Explanation("", "", ""),
-    faults=("It gave up.",),
-)
+PUPPET = Model(Puppet)

@@ -11,9 +11,13 @@ if TYPE_CHECKING:
 
 # Loaded on first use, so that the window opens without waiting for pandas.
 _API = (
+    "Column",
+    "Explanation",
     "Parameter",
     "Subject",
+    "Variable",
     "add_model",
+    "edit",
     "export",
     "fit",
     "import_trials",
@@ -28,6 +32,7 @@ _API = (
     "run",
     "save_design",
     "scoreboard",
+    "view",
 )
 __all__ = ["UserError", "__version__", *_API]
 

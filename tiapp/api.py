@@ -23,8 +23,7 @@ from tiapp.design.schema import Record
 from tiapp.engine import Session
 from tiapp.errors import UserError
 from tiapp.models import add_model, get_model, load_model, model_names
-from tiapp.models.interface import Parameter
-from tiapp.models.interface.plugin import Subject
+from tiapp.models.base import Column, Explanation, Parameter, Subject, Variable, edit, view
 from tiapp.tables.importing import Files, read_trials
 from tiapp.tables.importing.api import import_trials
 from tiapp.tables.results import Results, simulate
@@ -34,9 +33,13 @@ if TYPE_CHECKING:
     from tiapp.analysis.reproduce import Report
 
 __all__ = [
+    "Column",
+    "Explanation",
     "Parameter",
     "Subject",
+    "Variable",
     "add_model",
+    "edit",
     "export",
     "fit",
     "import_trials",
@@ -51,6 +54,7 @@ __all__ = [
     "run",
     "save_design",
     "scoreboard",
+    "view",
 ]
 
 Source = Design | str | Path
@@ -180,7 +184,7 @@ def list_models() -> pd.DataFrame:
             "name": model.name,
             "title": model.title,
             "summary": model.summary,
-            "learns": int(not model.given_premises),
+            "learns": int(not model.pretrained),
             "parameters": model.defaults(),
         }
         for model in map(get_model, model_names())

@@ -1,11 +1,11 @@
 """Small pieces of English."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def counted(count: int, noun: str) -> str:
     """“1 agent”, “1,200 agents”."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def unique_labels(labels: Iterable[str]) -> list[str]:
@@ -18,3 +18,8 @@ def unique_labels(labels: Iterable[str]) -> list[str]:
             text = f"{label} ({number})"
         unique[text] = None
     return list(unique)
+
+
+def listed(words: Sequence[str]) -> str:
+    """“A”, “A and B”, “A, B and C”."""
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))

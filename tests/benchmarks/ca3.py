@@ -1,4 +1,4 @@
-"""The CA3 kernel beside Brian2, and how its time and memory grow with the number of synapses.
+"""The CA3 network beside Brian2, and how its time and memory grow with the number of synapses.
 
 Brian2 needs a C++ compiler and an older numpy, so it is installed, once, in an environment of its
 own in tiapp's cache. To use another, set BRIAN2_PYTHON to its interpreter.
@@ -16,17 +16,15 @@ import numpy as np
 from platformdirs import user_cache_path
 
 import tiapp
-from tiapp.models.ca3 import MODEL
-from tiapp.models.ca3.network import run_learning
-from tiapp.models.ca3.trial import mark_sequence
-from tiapp.models.interface import Task, compiled, large_kernel
-from tiapp.models.interface.random import new_stream
+from tiapp.models import get_model
+from tiapp.models.base import Task
+from tiapp.models.ca3.network import mark_sequence, run_learning
+from tiapp.models.compiling import compiled
 
 TASK = Task(tuple("ABCDEFG"))
 PASSES = 100  # through the paper's 12 sequences
 
 
-@large_kernel
 def train(net, marks, firing, passes):
     for _ in range(passes):
         for sequence in range(len(marks)):
@@ -36,24 +34,29 @@ def train(net, marks, firing, passes):
             run_learning(net, firing[sequence])
 
 
-def new_network(start, neurons):
-    net = MODEL.build(MODEL.defaults() | {"neurons": neurons}, TASK)
-    start(net, new_stream(1))
+def start(net):
+    net.begin_agent(1, 0)
+
+
+def new_network(neurons):
+    model = get_model("ca3")
+    net = model.new_subject(model.defaults() | {"neurons": neurons}, TASK)
+    compiled(start, net)(net)
     return net
 
 
 def twelve_sequences(net):
     """[sequence, step, neuron]: their random starts and their inputs."""
-    marks, mark = np.zeros((12, *net.trained.shape), np.uint8), compiled(mark_sequence)
+    marks, mark = np.zeros((12, *net.trained.shape), np.uint8), compiled(mark_sequence, net)
     for k in range(12):
         pair, wrong = divmod(k, 2)
-        mark(net, marks[k], np.array([pair, pair + 1]), pair + wrong, not wrong, new_stream(k))
+        mark(net, marks[k], np.array([pair, pair + 1]), pair + wrong, not wrong)
     return marks
 
 
 def timed_training(net, marks, passes):
     """The first pass's spikes, and then steps a second."""
-    fast, firing = compiled(train), np.zeros_like(marks)
+    fast, firing = compiled(train, net), np.zeros_like(marks)
     fast(net, marks, firing, 1)
     first, began = firing > 0, time.process_time()
     fast(net, marks, firing, passes)
@@ -73,7 +76,7 @@ def brian2_python():
 
 def run_brian2(net, marks):
     """As `timed_training`, without Brian2's time to generate, compile and load its code."""
-    numbers = {k: v for k, v in net._asdict().items() if isinstance(v, float)}
+    numbers = {k: v for k, v in vars(net).items() if isinstance(v, float)}
     source = np.repeat(np.arange(len(net.scale)), np.diff(net.first))
     wiring = {"source": source, "target": net.target.astype(int)}
     with tempfile.TemporaryDirectory() as folder:
@@ -87,8 +90,7 @@ def run_brian2(net, marks):
 
 
 def benchmarks():
-    start = compiled(MODEL.start)
-    net = new_network(start, 2048)
+    net = new_network(2048)
     marks = twelve_sequences(net)
     theirs, their_rate = run_brian2(net, marks)
     ours, our_rate = timed_training(net, marks, PASSES)
@@ -105,7 +107,7 @@ def benchmarks():
     for neurons in (2048, 5000, 10_000, 20_000):
         tracemalloc.start()
         began = time.process_time()
-        net = new_network(start, neurons)
+        net = new_network(neurons)
         ready, peak = time.process_time() - began, tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         synapses = len(net.raw)

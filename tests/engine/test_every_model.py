@@ -7,6 +7,7 @@ import tiapp
 from tests.support import design_of
 from tiapp.design import agent_design, with_cohort
 from tiapp.engine import Session, Simulation
+from tiapp.engine.compiling import fast_loop
 from tiapp.errors import UserError
 from tiapp.models import built_in_names, get_model
 
@@ -27,24 +28,27 @@ def mixed_design(name):
 
 
 @each_model
-def test_an_agent_stepped_alone_repeats_its_trials_in_the_cohort(name):
-    """The session is plain Python (unless the model is heavy), and the cohort compiled."""
+def test_an_agent_stepped_plain_repeats_its_trials_in_the_compiled_cohort(name, monkeypatch):
+    monkeypatch.setattr("tiapp.engine.session._compiled", set())
     design = with_cohort(mixed_design(name), agents=3, seed=5, record="states")
     [block] = Simulation(design).run(range(1, 4))
     session = Session(agent_design(design, 3))
     for trial in range(1, design.most_trials() + 1):
         moment = session.frame(trial).moment
         assert session.model.explain(moment).act
+    assert fast_loop(session.model).entry.signatures
+    assert session.is_compiled == session.model.needs_compiling  # CA3 is checked by its equations
     own, stepped = block.log.trials["agent"] == 3, session.history
     assert np.array_equal(block.log.trials[own], stepped.trials)
     assert np.array_equal(block.log.observed[own], stepped.observed, equal_nan=True)
+    assert np.array_equal(block.log.reports[own[: len(block.log.reports)]], stepped.reports, True)
     assert not np.array_equal(block.log.trials["position"][:40], stepped.trials["position"][:40])
 
 
-@pytest.mark.parametrize("name", [n for n in built_in_names() if not get_model(n).given_premises])
+@pytest.mark.parametrize("name", [n for n in built_in_names() if not get_model(n).pretrained])
 def test_item_numbers_tell_a_learner_nothing(name):
     """Naming the chains in another order renumbers the items and must change no accuracy."""
-    agents = 12 if get_model(name).heavy else 1500
+    agents = 12 if get_model(name).needs_compiling else 1500
 
     def accuracy(series):
         phases = {"sets": "pairs", "trials": 10, "feedback": "none"}, {"trials": 60}

@@ -1,4 +1,4 @@
-from dataclasses import replace
+import copy
 
 import numpy as np
 import pytest
@@ -6,7 +6,7 @@ import pytest
 from tests.support import PUPPET, design_of
 from tiapp.engine import Session
 from tiapp.engine.probing import probe
-from tiapp.engine.runner import copy_state
+from tiapp.models.base import Model, Subject, Task
 
 STACK = {"name": "rule-stack", "stack": "s(A)a(E)a(D)s(B)"}
 BOARDS = np.array([[0, 1, 2], [1, 2, 4], [3, 1, 2]])
@@ -21,23 +21,29 @@ def test_each_chance_belongs_to_its_item_wherever_that_stands():
 def test_a_model_that_declares_no_chances_is_tested_repeatedly():
     session = Session(design_of({"trials": 1}, model=STACK))
     state = session.frame(0).moment.after
-    sampled = probe(replace(session.model, chances=None), state, BOARDS)
+    (silent := copy.copy(session.model)).has_chances = False
+    sampled = probe(silent, state, BOARDS)
     exact = probe(session.model, state, BOARDS)
     assert sampled == pytest.approx(exact, abs=0.2)
     assert np.array_equal(sampled == 0, exact == 0)
 
 
+def started(model, **values):
+    subject = model.new_subject(values, Task(tuple("ABCDE")))
+    subject.begin_agent(0, 0)
+    return subject
+
+
 def test_a_bias_to_one_side_is_no_preference_for_an_item():
-    left = replace(PUPPET, choose=lambda state, board, stream: 0)
-    assert probe(left, PUPPET.build({"answers": "1"}, None), BOARDS) == pytest.approx(1 / 3)
+    left = Model(type("Left", (Subject,), {"choose": lambda self, board: board[0]}))
+    assert probe(left, started(left), BOARDS) == pytest.approx(1 / 3)
 
 
 def test_probing_leaves_the_subject_as_it_was():
-    state = PUPPET.build({"answers": "1"}, None)
-    before = copy_state(state)
-    assert probe(PUPPET, state, BOARDS[:, :2])[:, 0].tolist() == [1, 1, 0]
-    assert state.count == before.count
+    subject = started(PUPPET, answers="1")
+    assert probe(PUPPET, subject, BOARDS[:, :2])[:, 0].tolist() == [1, 1, 0]
+    assert subject.letters == []
 
 
 def test_a_fault_is_no_choice():
-    assert np.isnan(probe(PUPPET, PUPPET.build({"answers": "f"}, None), BOARDS)).all()
+    assert np.isnan(probe(PUPPET, started(PUPPET, answers="f"), BOARDS)).all()

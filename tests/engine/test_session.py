@@ -10,7 +10,7 @@ from tiapp.errors import UserError
 
 
 def weights(frame):
-    return frame.moment.after.weights.tolist()
+    return frame.moment.after.weight.tobytes()
 
 
 def test_a_jump_gives_the_state_that_stepping_does_even_after_checkpoints_are_thinned(monkeypatch):
@@ -22,7 +22,7 @@ def test_a_jump_gives_the_state_that_stepping_does_even_after_checkpoints_are_th
     for trial in (500, 0, 256, 257, 255, 1, 499, 128, 64):
         frame = jumped.frame(trial)
         assert weights(frame) == expected[trial]
-        assert frame.moment.before.weights.tolist() == expected[max(trial - 1, 0)]
+        assert frame.moment.before.weight.tobytes() == expected[max(trial - 1, 0)]
     assert len(jumped._checkpoints) <= 3
 
 

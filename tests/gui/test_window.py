@@ -156,14 +156,12 @@ def test_an_unexpected_error_is_shown_once_and_loses_nothing(qtbot, window):
 def test_loading_a_model_puts_it_to_work(qtbot, window, tmp_path, monkeypatch):
     monkeypatch.setattr(models, "_added", {})
     path = tmp_path / "mine.py"
-    path.write_text(
-        "from dataclasses import replace\nfrom tests import support\n"
-        "MODEL = replace(support.PUPPET, name='mine')\n"
-    )
+    path.write_text("from tests import support\nclass Mine(support.Puppet): ...\n")
     monkeypatch.setattr(dialogs, "ask_open_path", lambda *_: path)
     window.commands["models.load"].trigger()
     player = window.workspace("inspect").player
     qtbot.waitUntil(lambda: player.scene.run.model.name == "mine")
+    qtbot.waitUntil(lambda: "makes `letters` a list" in window.caption.text())
 
 
 def test_typing_a_new_name_makes_the_folder_to_export_to(window, qtbot, tmp_path):

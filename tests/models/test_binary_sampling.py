@@ -1,7 +1,7 @@
 import pytest
 from pytest import approx
 
-from tests.models.subject import Subject
+from tests.models.hand import Hand
 from tests.support import design_of
 from tiapp.errors import UserError
 
@@ -21,13 +21,13 @@ from tiapp.errors import UserError
     ],
 )
 def test_choices_worked_on_paper(series, board, expected):
-    agent = Subject("binary-sampling", series)
+    agent = Hand("binary-sampling", series)
     assert agent.chances(board) == approx(expected)
     assert agent.shares(board) == approx(expected, abs=0.04)
 
 
 def test_every_way_of_choosing_is_explained():
-    agent = Subject("binary-sampling")
+    agent = Hand("binary-sampling")
     assert {agent.explained("BD").act for _ in range(60)} == {
         "That pair was trained, so it took B.",
         "That pair was trained, so it wanted C, which is not there and led it on to B.",

@@ -10,7 +10,7 @@ import tiapp
 from tests.support import design_of
 from tiapp.charts import Heat
 from tiapp.errors import UserError
-from tiapp.models.ca3 import MODEL
+from tiapp.models import get_model
 from tiapp.models.ca3.views import (
     activity_and_weights,
     before_and_after,
@@ -18,6 +18,7 @@ from tiapp.models.ca3.views import (
     decoder,
 )
 
+MODEL = get_model("ca3")
 PROBES = {"sets": "pairs", "trials": 10, "feedback": "none"}
 
 
@@ -184,10 +185,10 @@ def test_training_lengthens_firing_and_before_means_before():
 
 def test_views_leave_the_moment_as_it_was():
     moment = session().frame(120).moment
-    kept = copy.deepcopy((moment.before, moment.after))
+    kept = copy.deepcopy((vars(moment.before), vars(moment.after)))
     for view in MODEL.views:
         view.draw(moment)
-    np.testing.assert_equal((moment.before, moment.after), kept)
+    np.testing.assert_equal((vars(moment.before), vars(moment.after)), kept)
 
 
 def test_the_decoder_view_shows_the_evidence_behind_the_choice():

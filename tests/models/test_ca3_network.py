@@ -1,4 +1,4 @@
-"""The fast kernel against the equations, written out plainly with dense matrices."""
+"""The fast network against the equations, written out plainly with dense matrices."""
 
 from functools import cache
 
@@ -25,7 +25,7 @@ def dense(net):
 def by_the_equations(net, record, learning, gain=1.0):
     """Run from the record's start and inputs, checking its spikes. Returns the final w and v.
 
-    The kernel adds in 32 bits, so a neuron within rounding of its threshold may go either way.
+    The network adds in 32 bits, so a neuron within rounding of its threshold may go either way.
     """
     (wired, w), v = dense(net), net.to_interneuron.copy()
     z = trace = (record[0] > 0).astype(float)
@@ -52,7 +52,7 @@ def session_of(interventions=(), **values):
 
 def check_trial(moment):
     before, after = moment.before, moment.after
-    by_the_equations(before, after.tested, False, after.test_inhibition)
+    by_the_equations(before, after.tested, False, after.test_gain)
     w, v = by_the_equations(before, after.trained, True)
     np.testing.assert_allclose(dense(after)[1], w, rtol=1e-4, atol=1e-12)
     np.testing.assert_allclose(after.to_interneuron, v)
@@ -68,7 +68,7 @@ def check_trial(moment):
         {"alpha": 1.0, "steps": 5, "test_inhibition": 0.9, "adaptation": 0.1},
     ],
 )
-def test_the_kernel_follows_the_equations(values):
+def test_the_network_follows_the_equations(values):
     session = session_of(**values)
     for trial in (1, 2, 40):
         moment = session.frame(trial).moment

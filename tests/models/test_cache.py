@@ -1,9 +1,11 @@
 """The cache of compiled code never changes a result or stops a run."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
-from tiapp.models.interface import cache, compiled, kernel
+from tiapp.models.compiling import Compiled, cache
 
 
 @pytest.fixture(autouse=True)
@@ -12,17 +14,24 @@ def folder(tmp_path, monkeypatch):
     return tmp_path / "tiapp" / "compiled"
 
 
+class Holder:
+    offset = 0
+
+
 def launch(constant, body="x + CONSTANT"):
     """A function compiled afresh, as at a launch. Only its callee uses the constant."""
-    names = {"CONSTANT": constant, "kernel": kernel, "__name__": __name__}
-    exec(f"@kernel\ndef inner(x): return {body}\n@kernel\ndef outer(x): return inner(x)", names)
-    return compiled(names["outer"])
+    names = {"CONSTANT": constant, "__name__": __name__}
+    exec(f"def inner(x): return {body}\ndef outer(self, x): return inner(x) + self.offset", names)
+    compiled = Compiled(names["outer"], Holder())
+    call = partial(compiled, Holder())
+    call.entry = compiled.entry
+    return call
 
 
 def test_a_second_launch_loads_the_code():
     first, second = launch(1), launch(1)
     assert first(1) == second(1) == 2
-    assert second.stats.cache_hits and not first.stats.cache_hits
+    assert second.entry.stats.cache_hits and not first.entry.stats.cache_hits
 
 
 def test_a_changed_constant_or_callee_is_compiled_again():
@@ -42,7 +51,7 @@ def test_a_damaged_entry_is_replaced(folder, damage):
     entry.write_bytes(damaged.get(damage, other.read_bytes()))
     mended, later = launch(1), launch(1)
     assert mended(1) == later(1) == 2
-    assert later.stats.cache_hits and not mended.stats.cache_hits
+    assert later.entry.stats.cache_hits and not mended.entry.stats.cache_hits
 
 
 def test_a_cache_that_cannot_be_written_is_done_without(folder):

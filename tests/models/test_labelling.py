@@ -1,7 +1,7 @@
 import pytest
 from pytest import approx
 
-from tests.models.subject import Subject
+from tests.models.hand import Hand
 from tests.support import design_of
 from tiapp.errors import UserError
 
@@ -12,13 +12,13 @@ SERIES = ["A > B", "C > D"]
     ("board", "first"), [("AB", 1), ("AC", 0.5), ("AD", 1), ("BC", 0), ("BD", 0.5), ("DC", 0)]
 )
 def test_big_beats_small(board, first):
-    agent = Subject("labelling", SERIES)
+    agent = Hand("labelling", SERIES)
     assert agent.chances(board) == [first, 1 - first]
     assert agent.shares(board)[0] == approx(first, abs=0.04)
 
 
 def test_a_forced_choice_is_explained():
-    told = Subject("labelling", SERIES).explained("BC", True, forced="B")
+    told = Hand("labelling", SERIES).explained("BC", True, forced="B")
     assert told.attend == "B is “small” and C is “big”."
     assert told.act == "It took C. It was then made to take B instead."
 

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from tests.models.subject import Subject
+from tests.models.hand import Hand
 
 
 def subject(weights, **values):
-    agent = Subject("one-tier", **{"tau": 0.1, "delta": 0.25} | values)
-    agent.state.weights[: len(weights)] = weights
+    agent = Hand("one-tier", **{"tau": 0.1, "delta": 0.25} | values)
+    agent.subject.weight[: len(weights)] = weights
     return agent
 
 
@@ -26,14 +26,14 @@ def subject(weights, **values):
 def test_steps_worked_on_paper(board, rewarded, values, expected):
     agent = subject([0.45, 0.3, 0.25], **values)
     assert agent.trial(board, rewarded).position == 0
-    assert agent.state.weights[:3] == approx(expected)
+    assert agent.subject.weight[:3] == approx(expected)
 
 
 def test_a_lead_of_exactly_tau_is_enough_despite_rounding():
     assert 0.3 - 0.2 < 0.1
     agent = subject([0.5, 0.3, 0.2])
     agent.trial("BC", True)
-    assert agent.state.weights[:3].tolist() == [0.5, 0.3, 0.2]
+    assert agent.subject.weight[:3].tolist() == [0.5, 0.3, 0.2]
 
 
 def test_weights_that_differ_by_rounding_tie():
@@ -43,22 +43,22 @@ def test_weights_that_differ_by_rounding_tie():
 def test_a_new_item_gets_one_nth_and_the_others_shrink():
     agent = subject([0.9, 0.1])
     agent.trial("ACC", True)
-    assert agent.state.weights[:3] == approx([0.6, 0.2 / 3, 1 / 3])
+    assert agent.subject.weight[:3] == approx([0.6, 0.2 / 3, 1 / 3])
 
 
 def test_a_forced_choice_credits_the_item_taken():
     agent = subject([0.75, 0.25])
     told = agent.explained("AB", True, forced="B")
-    assert agent.state.weights[:2] == approx([0.6, 0.4])
+    assert agent.subject.weight[:2] == approx([0.6, 0.4])
     assert told.act == "It was made to take B."
     assert "B trailed A by 0.500, so B gained δ = 0.25 (0.250 → 0.400" in told.learn
 
 
 @pytest.mark.parametrize(("tau", "settles"), [(0.08, True), (0.12, False)])
 def test_five_weights_settle_only_if_there_is_room(tau, settles):
-    agent = Subject("one-tier", tau=tau)
+    agent = Hand("one-tier", tau=tau)
     moments = [agent.trial(pair, pair[0]) for pair in ["AB", "BC", "CD", "DE"] * 150]
-    still = np.array_equal(moments[-8].before.weights, moments[-1].after.weights)
+    still = np.array_equal(moments[-8].before.weight, moments[-1].after.weight)
     assert still == settles
     assert not settles or agent.stack == "s(A)s(B)s(C)s(D)"
 

@@ -9,13 +9,10 @@ from pytest import approx
 from scipy import integrate, stats
 
 import tiapp
+from tests.models.hand import Hand
 from tests.support import design_of
 from tiapp.engine import Session
-from tiapp.engine.runner import copy_state
-from tiapp.models import get_model
-from tiapp.models.interface import Moment, Task
-from tiapp.models.interface.beta import COLUMNS, LARGEST, chance_largest
-from tiapp.models.interface.random import new_stream
+from tiapp.models.base.beta import COLUMNS, LARGEST, chance_largest
 
 RIVALS = [
     *("q-learning", "rescorla-wagner", "configural", "siemann-delius", "value-transfer"),
@@ -25,27 +22,9 @@ each_rival = pytest.mark.parametrize("name", RIVALS)
 A, B, C, D, E = range(5)
 
 
-class Hand:
-    """One subject, led through trials that the test dictates."""
-
-    def __init__(self, name, **values):
-        self.model, self.stream = get_model(name), new_stream(1)
-        self.values = self.model.defaults() | values
-        self.state = self.model.build(self.values, Task(tuple("ABCDE")))
-        self.model.start(self.state, self.stream)
-
-    def take(self, item, board, rewarded):
-        """Make it take `item`, and return the trial's explanation."""
-        before, position = copy_state(self.state), board.index(item)
-        intended = self.model.choose(self.state, np.array(board), self.stream)
-        self.model.learn(self.state, np.array(board), position, rewarded, self.stream)
-        trial = (board, position, intended, None, rewarded)
-        return self.model.explain(Moment(tuple("ABCDE"), self.values, before, self.state, *trial))
-
-    def chances(self, *board):
-        out = np.zeros(len(board))
-        self.model.chances(self.state, np.array(board), out)
-        return out
+def memory(hand):
+    """Betasort's U, L, G and B for each item."""
+    return np.column_stack([getattr(hand.subject, k) for k in ("high", "low", "good", "bad")])
 
 
 def logistic(x):
@@ -64,16 +43,16 @@ def logistic(x):
 @pytest.mark.parametrize(("taken", "rewarded"), [(B, True), (C, False)])
 def test_a_pair_step_is_the_same_whichever_item_was_taken(name, values, expected, taken, rewarded):
     hand = Hand(name, **values)
-    hand.state.values[[B, C]] = 0.4, 0.2
+    hand.subject.value[[B, C]] = 0.4, 0.2
     words = hand.take(taken, (C, B), rewarded)
-    assert hand.state.values == approx([0, *expected, 0, 0], abs=1e-6)
+    assert hand.subject.value == approx([0, *expected, 0, 0], abs=1e-6)
     assert f"B rose from 0.400 to {expected[0]:.3f}" in words.learn
 
 
 def test_softmax_and_its_explanation():
     hand = Hand("q-learning", alpha=0.1)
-    hand.state.values[[B, C]] = 0.4, 0.2
-    assert hand.chances(B, C)[0] == approx(logistic(2))
+    hand.subject.value[[B, C]] = 0.4, 0.2
+    assert hand.chances((B, C))[0] == approx(logistic(2))
     words = hand.take(B, (B, C), True)
     assert "B 88% and C 12%" in words.act
     assert "a step of 0.1 × (1 − 0.400)" in words.learn
@@ -82,29 +61,29 @@ def test_softmax_and_its_explanation():
 def test_a_triad_is_two_half_steps_from_the_values_before():
     hand = Hand("rl-elo", alpha=1.0)
     hand.take(C, (B, C, D), False)
-    assert hand.state.values == approx([0, 0.25, -0.5, 0.25, 0])
+    assert hand.subject.value == approx([0, 0.25, -0.5, 0.25, 0])
 
 
 def test_an_asymmetric_winner_never_falls_and_a_loser_never_rises():
     hand = Hand("asymmetric-q", alpha_plus=0.1, alpha_minus=0.1, eta=12.0)
     for _ in range(200):  # the first step leaves d = 2.4, beyond both targets
         hand.take(A, (A, B), True)
-    assert hand.state.values[[A, B]] == approx([0.1, -0.1])
+    assert hand.subject.value[[A, B]] == approx([0.1, -0.1])
 
 
 def test_values_that_diverge_stay_finite():
     hand = Hand("asymmetric-q", alpha_plus=1.0, alpha_minus=1.0, eta=100.0)
     for trial in range(200):
         hand.take(A, (A, B), trial % 2 == 0)
-    assert hand.chances(A, B).sum() == approx(1)
+    assert sum(hand.chances((A, B))) == approx(1)
 
 
 def test_rescorla_wagner_step():
     hand = Hand("rescorla-wagner", alpha=0.1, beta=2.0)
     hand.take(B, (B, C), True)  # B and the common cue gain 0.1 × (1 − 0.1)
-    assert hand.chances(B, C)[0] == approx(logistic(2 * (2 * (0.28 / 0.47) - 1)))
+    assert hand.chances((B, C))[0] == approx(logistic(2 * (2 * (0.28 / 0.47) - 1)))
     hand.take(B, (A, B), False)
-    assert [*hand.state.values, *hand.state.common] == approx([0.1, 0.162, 0.1, 0.1, 0.1, 0.062])
+    assert [*hand.subject.value, hand.subject.common] == approx([0.1, 0.162, 0.1, 0.1, 0.1, 0.062])
 
 
 @pytest.mark.parametrize("name", ["rescorla-wagner", "configural"])
@@ -112,53 +91,52 @@ def test_an_item_that_keeps_failing_loses_its_lead(name):
     hand = Hand(name)
     for board, rewarded in [((D, E), True)] * 10 + [((C, D), False)] * 30:
         hand.take(D, board, rewarded)
-    assert hand.chances(C, D)[0] > 0.9
+    assert hand.chances((C, D))[0] > 0.9
 
 
 @pytest.mark.parametrize("name", ["rescorla-wagner", "configural"])
 def test_a_spent_item_does_not_beat_one_below_zero_for_ever(name):
     hand = Hand(name)
-    hand.state.values[[C, D]] = 0.1, 0.6  # the common cue will fall to −0.3
+    hand.subject.value[[C, D]] = 0.1, 0.6  # the common cue will fall to −0.3
     for _ in range(40):
         hand.take(D, (C, D), False)
-    assert hand.chances(C, D) == approx([0.5, 0.5])
+    assert hand.chances((C, D)) == approx([0.5, 0.5])
 
 
 def test_configural_step():
     hand = Hand("configural", alpha=0.1, beta=2.0, gamma=2.0)
     hand.take(B, (B, C), True)
-    assert hand.chances(B, C)[0] == approx(logistic(2 * (2 * (0.48 / 0.67) - 1)))
-    assert hand.chances(B, D)[0] == approx(logistic(2 * (2 * (0.28 / 0.47) - 1)))
+    assert hand.chances((B, C))[0] == approx(logistic(2 * (2 * (0.48 / 0.67) - 1)))
+    assert hand.chances((B, D))[0] == approx(logistic(2 * (2 * (0.28 / 0.47) - 1)))
 
 
 def test_siemann_delius_step():
     hand = Hand("siemann-delius", beta_plus=0.4, beta_minus=0.8, epsilon=0.75)
     hand.take(B, (B, C), True)  # at a chance of a half: V by 1.15 and C by 1.05
-    assert hand.chances(B, C)[0] == approx(1.15 * 1.05 / (1.15 * 1.05 + 1))
+    assert hand.chances((B, C))[0] == approx(1.15 * 1.05 / (1.15 * 1.05 + 1))
     chance = 1.15 / 2.15
-    assert hand.chances(B, A)[0] == approx(chance)
+    assert hand.chances((B, A))[0] == approx(chance)
     hand.take(B, (A, B), False)
-    assert math.exp(hand.state.values[B]) == approx(1.15 * (1 - 0.8 * chance * 0.75))
+    assert math.exp(hand.subject.log_value[B]) == approx(1.15 * (1 - 0.8 * chance * 0.75))
 
 
 def test_betasort_steps_move_known_items_even_when_absent():
     hand = Hand("betasort", xi=0.5)
     hand.take(B, (A, B), False)
-    assert hand.state.memory[:2] == approx(np.array([[1, 0, 0, 1], [0, 1, 0, 1]]))
+    assert memory(hand)[:2] == approx(np.array([[1, 0, 0, 1], [0, 1, 0, 1]]))
     words = hand.take(D, (C, D), False)  # A and B keep ξ × 0.5, and are pushed outwards
-    assert hand.state.memory[:, :2] == approx(
-        np.array([[1.25, 0], [0, 1.25], [1, 0], [0, 1], [0, 0]])
-    )
+    assert memory(hand)[:, :2] == approx(np.array([[1.25, 0], [0, 1.25], [1, 0], [0, 1], [0, 0]]))
     assert "C rose from 0.500 to 1.000" in words.learn
     hand.take(A, (A, B), True)  # E = 2/3, so A keeps 0.5 × 0.9
-    assert hand.state.memory[A] == approx([1.25 * 0.45 + 1, 0, 1, 0.5])
+    assert memory(hand)[A] == approx([1.25 * 0.45 + 1, 0, 1, 0.5])
 
 
 def test_betasort_consolidates_an_absent_item_that_lies_between():
     hand = Hand("betasort", xi=1.0)
-    hand.state.memory[:] = [(upper, 10 - upper, 1, 0) for upper in (9, 7, 6, 3, 1)]
+    hand.subject.high[:], hand.subject.good[:] = (9, 7, 6, 3, 1), 1
+    hand.subject.low[:] = 10 - hand.subject.high
     hand.take(D, (B, D), False)
-    assert hand.state.memory[[A, C, E], :2] == approx(np.array([[10, 1], [6.6, 4.4], [1, 10]]))
+    assert memory(hand)[[A, C, E], :2] == approx(np.array([[10, 1], [6.6, 4.4], [1, 10]]))
 
 
 def test_the_chance_of_the_largest_beta_draw_agrees_with_scipy():
@@ -176,28 +154,28 @@ def test_act_r_credits_a_rule_that_could_have_made_the_choice():
     hand = Hand("act-r")
     for _ in range(20):
         hand.take(B, (A, B), False)
-    avoid_a, select_b = hand.state.firings[A, 1], hand.state.firings[B, 0]
-    assert avoid_a + select_b == hand.state.firings.sum() == 20
+    avoid_a, select_b = hand.subject.firings[A, 1], hand.subject.firings[B, 0]
+    assert avoid_a + select_b == hand.subject.firings.sum() == 20
     out = np.zeros((2, 5))
-    hand.model.observe(hand.state, out)
+    hand.subject.write_variables(out)
     assert out[:, :2] == approx(np.array([[1, 1 / (1 + select_b)], [1 / (1 + avoid_a), 1]]))
 
 
 def test_act_r_chances_agree_with_scipy():
     hand = Hand("act-r", noise=0.2)
-    hand.state.firings[:2] = [[0, 1], [0.25, 3]]
+    hand.subject.firings[:2] = [[0, 1], [0.25, 3]]
     utilities = np.array([1, 0.25, 0.5, 0.8])  # the first two take A
 
     def first_two_win(level):
         below = stats.logistic.cdf(level, utilities, 0.2)
         return below.prod() * (1 - below[:2]).sum() / 0.2
 
-    assert hand.chances(A, B)[0] == approx(integrate.quad(first_two_win, -5, 7)[0], abs=1e-5)
+    assert hand.chances((A, B))[0] == approx(integrate.quad(first_two_win, -5, 7)[0], abs=1e-5)
 
 
 def test_backprop_steps_down_the_gradient_of_the_squared_error():
     hand = Hand("backprop", alpha=0.5, hidden=2)
-    start = copy_state(hand.state)
+    start = hand.model.copy(hand.subject)
 
     def error(inward, outward):
         hidden = 1 / (1 + np.exp(-inward[:, [C, 5 + B, 10]].sum(axis=1)))
@@ -206,10 +184,12 @@ def test_backprop_steps_down_the_gradient_of_the_squared_error():
     hand.take(C, (C, B), False)
     for layer in ("inward", "outward"):
         for cell in np.ndindex(getattr(start, layer).shape):
-            nudged = copy_state(start)
+            nudged = hand.model.copy(start)
             getattr(nudged, layer)[cell] += 1e-6
-            slope = (error(*nudged[3:5]) - error(*start[3:5])) / 1e-6
-            step = getattr(hand.state, layer)[cell] - getattr(start, layer)[cell]
+            slope = (
+                error(nudged.inward, nudged.outward) - error(start.inward, start.outward)
+            ) / 1e-6
+            step = getattr(hand.subject, layer)[cell] - getattr(start, layer)[cell]
             assert step == approx(-0.5 * slope, abs=1e-6)
 
 
@@ -219,10 +199,7 @@ def test_choices_follow_the_stated_chances(name):
     for board in [(A, B), (C, B), (B, A), (C, D)]:
         hand.take(board[1], board, board[1] < board[0])
     for board in [(B, C), (C, A, B), (C, C, B)]:
-        drawn = [hand.model.choose(hand.state, np.array(board), hand.stream) for _ in range(500)]
-        assert np.bincount(drawn, minlength=len(board)) / 500 == approx(
-            hand.chances(*board), abs=0.075
-        )
+        assert hand.shares(board, 500) == approx(hand.chances(board), abs=0.075)
 
 
 @each_rival
@@ -232,7 +209,8 @@ def test_a_pseudo_triad_is_its_pair(name, board):
     for item, rewarded in [(C, False), (B, True)]:
         pair.take(item, (B, C), rewarded)
         triad.take(item, board, rewarded)
-    assert triad.chances(*board)[np.array(board) == B].sum() == approx(pair.chances(B, C)[0])
+    chances = dict(zip(dict.fromkeys(board), triad.chances(board), strict=True))
+    assert chances[B] == approx(pair.chances((B, C))[0])
 
 
 @each_rival

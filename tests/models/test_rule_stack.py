@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from tests.models.subject import Subject
+from tests.models.hand import Hand
 from tests.support import design_of
 from tiapp.errors import UserError
-from tiapp.models.interface import Task
+from tiapp.models.base import Task
 from tiapp.models.rule_stack import correct_stacks, format_stack, parse_stack
 
 NAMES = tuple("ABCDE")
@@ -38,7 +38,7 @@ def chain(length):
 
 
 def test_the_papers_worked_example():
-    agent = Subject("rule-stack", stack="s(A)a(E)a(D)s(B)")
+    agent = Hand("rule-stack", stack="s(A)a(E)a(D)s(B)")
     assert agent.chances("CD") == [1, 0]
     assert agent.chances("BCE") == agent.chances("BCD") == [0.5, 0.5, 0]
     assert agent.shares("BCE") == approx([0.5, 0.5, 0], abs=0.04)
@@ -49,7 +49,7 @@ def test_the_papers_worked_example():
 
 
 def test_with_no_rule_it_guesses():
-    agent = Subject("rule-stack", stack="s(A)")
+    agent = Hand("rule-stack", stack="s(A)")
     assert agent.chances("BBC") == [0.5, 0.5]
     assert agent.shares("BCD") == approx([1 / 3] * 3, abs=0.04)
     assert agent.explained("BC").attended is None
@@ -80,7 +80,7 @@ def test_enumeration_agrees_with_trying_every_stack():
 
 
 def test_correct_stacks_give_75_25_0_on_triads():
-    agents = [Subject("rule-stack", stack=format_stack(s, NAMES)) for s in correct_stacks(chain(5))]
+    agents = [Hand("rule-stack", stack=format_stack(s, NAMES)) for s in correct_stacks(chain(5))]
     shares = [agent.chances(triad) for agent in agents for triad in combinations(NAMES, 3)]
     assert np.mean(shares, axis=0).tolist() == [0.75, 0.25, 0]
 
@@ -89,9 +89,9 @@ def test_correct_stacks_give_75_25_0_on_triads():
     ("series", "count"), [(["A > B > C > D > E"], 16), (["A > B", "C > D"], 8)]
 )
 def test_a_drawn_stack_is_any_correct_one_equally(series, count):
-    agent, drawn = Subject("rule-stack", series), Counter()
+    agent, drawn = Hand("rule-stack", series), Counter()
     for _ in range(100 * count):
-        agent.model.start(agent.state, agent.stream)
+        agent.subject.start()
         drawn[agent.stack] += 1
     task = design_of({"trials": 1}, series=series).task
     assert set(drawn) == {format_stack(stack, task.names) for stack in correct_stacks(task)}
@@ -107,7 +107,7 @@ def test_a_circle_needs_a_written_stack():
 
 
 def test_a_rule_can_be_edited():
-    agent = Subject("rule-stack", stack="s(A)s(B)")
+    agent = Hand("rule-stack", stack="s(A)s(B)")
     agent.edit("E", action="avoid", place=2)
     assert agent.stack == "s(A)a(E)s(B)"
 

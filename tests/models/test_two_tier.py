@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from tests.models.subject import Subject
+from tests.models.hand import Hand
 
 READINGS = [{}, {"on_reward": "transfer", "action_threshold": False}]
 BOARDS = ["".join(board) for size in (2, 3) for board in combinations("ABCDE", size)]
@@ -13,9 +13,9 @@ BOARDS = ["".join(board) for size in (2, 3) for board in combinations("ABCDE", s
 
 def subject(select, **values):
     """A > B > C by weight, with A's lead over B under τ. `select` is A's weight for selecting."""
-    agent = Subject("two-tier", **{"tau": 0.1, "delta": 0.25} | values)
-    agent.state.weights[:3] = 0.45, 0.4, 0.15
-    agent.state.actions[0] = select, 1 - select
+    agent = Hand("two-tier", **{"tau": 0.1, "delta": 0.25} | values)
+    agent.subject.weight[:3] = 0.45, 0.4, 0.15
+    agent.subject.actions[0] = select, 1 - select
     return agent
 
 
@@ -40,16 +40,16 @@ def wander(agent, trials, seed=0):
 def test_steps_worked_on_paper(select, board, rewarded, taken, weights, select_after):
     agent = subject(select)
     assert board[agent.trial(board, rewarded).position] == taken
-    assert agent.state.weights[:3] == approx(weights)
-    assert agent.state.actions[0] == approx([select_after, 1 - select_after])
-    assert (agent.state.actions[1:] == 0.5).all()
+    assert agent.subject.weight[:3] == approx(weights)
+    assert agent.subject.actions[0] == approx([select_after, 1 - select_after])
+    assert (agent.subject.actions[1:] == 0.5).all()
 
 
 def test_a_step_in_the_closest_reading():
     agent = subject(0.7, **READINGS[1])
     told = agent.explained("AB", True)
-    assert agent.state.weights[:3] == approx([0.7, 0.15, 0.15])
-    assert agent.state.actions[0] == approx([0.76, 0.24])
+    assert agent.subject.weight[:3] == approx([0.7, 0.15, 0.15])
+    assert agent.subject.actions[0] == approx([0.76, 0.24])
     assert "B paid for it (0.400 → 0.150)" in told.learn
     assert "no threshold applies, so select gained δ = 0.25 (0.700 → 0.760" in told.learn
 
@@ -63,27 +63,27 @@ def test_only_a_changed_reading_is_a_departure():
 def test_after_an_avoid_the_alternative_is_the_item_taken(seed):
     agent = subject(0.3, seed=seed)
     moment = agent.trial("ABC", False)
-    gained = np.flatnonzero(moment.after.weights > moment.before.weights)
+    gained = np.flatnonzero(moment.after.weight > moment.before.weight)
     assert gained.tolist() == [moment.position]
 
 
 def test_identical_items_count_as_one():
     agent = subject(0.3)
     assert agent.shares("AAB", 50) == agent.shares("ABB", 50) == [0, 1]
-    assert Subject("two-tier").chances("DDE") == approx([0.5, 0.5])
+    assert Hand("two-tier").chances("DDE") == approx([0.5, 0.5])
 
 
 def test_a_forced_choice_keeps_the_attended_item_and_infers_the_action():
     agent = subject(0.7)
     told = agent.explained("AB", False, forced="B")
     assert told.act == "It was made to take B, which counts as “avoid A”."
-    assert agent.state.actions[0] == approx([0.76, 0.24])
+    assert agent.subject.actions[0] == approx([0.76, 0.24])
     assert agent.reported("AB") == approx({"attended": 0, "action": 1, "latency": 1.5})
 
 
 def test_a_probe_teaches_nothing_even_of_new_items():
     moment = subject(0.7).trial("CDE")
-    assert np.array_equal(moment.before.weights, moment.after.weights)
+    assert np.array_equal(moment.before.weight, moment.after.weight, equal_nan=True)
     assert np.array_equal(moment.before.actions, moment.after.actions)
 
 
@@ -105,9 +105,9 @@ def test_the_explanation_tells_close_numbers_apart():
 @pytest.mark.parametrize("reading", [*READINGS, {"attention": "competing"}])
 @pytest.mark.parametrize("delta", [0, 0.02, 0.16, 1])
 def test_every_tier_sums_to_one_and_every_trial_is_explained(reading, delta):
-    agent = Subject("two-tier", delta=delta, **reading)
+    agent = Hand("two-tier", delta=delta, **reading)
     for moment in wander(agent, 200):
-        seen = moment.after.weights[moment.after.weights != -1]
+        seen = moment.after.weight[~np.isnan(moment.after.weight)]
         assert not len(seen) or (seen.sum() == approx(1) and seen.min() >= 0)
         assert moment.after.actions.sum(axis=1) == approx(1)
         told = agent.model.explain(moment)
@@ -117,9 +117,9 @@ def test_every_tier_sums_to_one_and_every_trial_is_explained(reading, delta):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_a_frozen_agent_is_a_rule_stack(seed):
-    agent = Subject("two-tier", seed=seed)
+    agent = Hand("two-tier", seed=seed)
     list(wander(agent, 150, seed))
-    frozen = Subject("rule-stack", stack=agent.stack)
+    frozen = Hand("rule-stack", stack=agent.stack)
     assert [agent.chances(board) for board in BOARDS] == [frozen.chances(b) for b in BOARDS]
 
 
@@ -127,7 +127,7 @@ def test_a_frozen_agent_is_a_rule_stack(seed):
 @pytest.mark.parametrize("on_reward", ["add", "transfer"])
 def test_renumbering_the_items_changes_no_choice(model, on_reward):
     runs = [
-        [moment.position for moment in wander(Subject(model, [chain], on_reward=on_reward), 500)]
+        [moment.position for moment in wander(Hand(model, [chain], on_reward=on_reward), 500)]
         for chain in ("A > B > C > D > E", "D > A > E > C > B")
     ]
     assert runs[0] == runs[1]
@@ -142,11 +142,11 @@ def test_chances_are_those_of_choosing(board):
 @pytest.mark.parametrize("trials", [0, 60])
 def test_editing_a_rule_sets_its_action_and_place(trials):
     for item, place in permutations(range(4), 2):
-        agent = Subject("two-tier", delta=0.02 if trials else 0)
+        agent = Hand("two-tier", delta=0.02 if trials else 0)
         agent.trial("ABC", True), agent.trial("DE", True)
         list(wander(agent, trials))
         agent.edit("ABCD"[item], action="avoid", place=place + 1)
-        weights = agent.state.weights
+        weights = agent.subject.weight
         assert agent.stack[4 * place : 4 * place + 4] == f"a({'ABCD'[item]})"
         assert (weights > weights[item] - 1e-6).sum() == place + 1
         assert weights.sum() == approx(1)

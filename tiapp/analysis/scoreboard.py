@@ -16,7 +16,7 @@ from tiapp.charts import Heat
 from tiapp.design import Design, DesignError, parse_design, to_toml
 from tiapp.design.schema import ModelChoice
 from tiapp.engine import Cancelled, ModelError
-from tiapp.engine.loop import can_compile
+from tiapp.engine.compiling import can_compile
 from tiapp.errors import UserError
 from tiapp.models import get_model, model_names
 from tiapp.tables.folder import Folder
@@ -160,7 +160,7 @@ def scoreboard(
 def _slowness(choice: ModelChoice) -> int:
     """How many times fewer agents this model runs."""
     model = choice.declaration
-    return 32 if model.heavy else 1 if can_compile(model) else 8
+    return 32 if model.needs_compiling else 1 if can_compile(model) else 8
 
 
 def _cell(
@@ -174,7 +174,7 @@ def _cell(
     def unfit(reason: str) -> Cell:
         return Cell(choice.name, phenomenon, reason=reason)
 
-    if phenomenon.of_learning and choice.declaration.given_premises:
+    if phenomenon.of_learning and choice.declaration.pretrained:
         return unfit("The model is handed the premises and does not learn.")
     data = phenomenon.design
     keys = {"description": phenomenon.definition, "cohort": data["cohort"] | cohort}

@@ -28,7 +28,7 @@ def command(
     _section(
         "Models (`tiapp list MODEL` gives the parameters)",
         {
-            each.name: each.summary + (" [does not learn]" if each.given_premises else "")
+            each.name: each.summary + (" [does not learn]" if each.pretrained else "")
             for each in map(get_model, model_names())
         },
     )

@@ -8,7 +8,7 @@ from tiapp import limits
 from tiapp.design.series import SET_NAMES, Items, Series, clean_name, series_of
 from tiapp.errors import UserError, suggest
 from tiapp.models import get_model
-from tiapp.models.interface import Model, Task
+from tiapp.models.base import Model, Task
 
 FORMAT = 1
 WHAT_IF = "what-if"  # the phase in which a board presented by an intervention is recorded
@@ -99,7 +99,7 @@ class ModelChoice(_Value):
     name: str = "two-tier"
 
     @property
-    def declaration(self) -> Model[Any]:
+    def declaration(self) -> Model:
         return get_model(self.name)
 
     @property

@@ -11,13 +11,13 @@ from tiapp.design.schema import Design, Phase
 from tiapp.design.validation import check_coverage
 from tiapp.errors import UserError, suggest
 from tiapp.models import get_model
-from tiapp.models.interface import Model, Parameter
+from tiapp.models.base import Model, Parameter
 
 
 @dataclass(frozen=True, eq=False)
 class Cell:
     design: Design  # with this cell's model and phases; cells that differ only in values share it
-    model: Model[Any]
+    model: Model
     values: dict[str, Any]  # every parameter of the model
     phase_settings: dict[str, Any]
 

@@ -11,7 +11,7 @@ from tiapp.design.problems import DesignError, Problem, at, translate
 from tiapp.design.schema import FORMAT, WHAT_IF, Design, Intervention, ModelChoice, Phase
 from tiapp.design.series import Items, Series, board_array, series_of
 from tiapp.errors import UserError, suggest
-from tiapp.models.interface import Model, Parameter, Values
+from tiapp.models.base import Model, Parameter, Values
 
 
 def parse_design(data: Mapping[str, Any]) -> Design:
@@ -55,17 +55,16 @@ def parse_design(data: Mapping[str, Any]) -> Design:
     return design
 
 
-def check_coverage(design: Design, model: Model[Any], values: Values) -> None:
-    """Raise the model's objection to this design, if it has one."""
-    if model.objection:
-        sizes = {len(step.present) for step in design.interventions if step.present}
-        for phase in design.phases:
-            if isinstance(phase.sets, str):
-                sizes.add(3 if phase.sets.endswith("triads") else 2)
-            else:
-                sizes.update(len(board) for board in phase.sets)
-        if objection := model.objection(values, design.task, frozenset(sizes)):
-            raise UserError(objection)
+def check_coverage(design: Design, model: Model, values: Values) -> None:
+    """Raise the reason why the model cannot run this design, if there is one."""
+    sizes = {len(step.present) for step in design.interventions if step.present}
+    for phase in design.phases:
+        if isinstance(phase.sets, str):
+            sizes.add(3 if phase.sets.endswith("triads") else 2)
+        else:
+            sizes.update(len(board) for board in phase.sets)
+    if reason := model.validate(values, design.task, frozenset(sizes)):
+        raise UserError(reason)
 
 
 def _checked(
@@ -146,7 +145,7 @@ def _without_answer(boards: list[Items], series: Series) -> str | None:
 
 
 def intervention_problems(
-    step: Intervention, model: Model[Any], series: Series, index: int
+    step: Intervention, model: Model, series: Series, index: int
 ) -> list[Problem]:
     """What stops this model, on this series, from taking the design's `index`th intervention."""
     problems: list[Problem] = []

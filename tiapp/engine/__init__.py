@@ -2,7 +2,7 @@
 
 from tiapp.engine.cohort import Cancelled, Simulation
 from tiapp.engine.plan import Script
-from tiapp.engine.runner import ModelError
 from tiapp.engine.session import Frame, Session
+from tiapp.models.base import ModelError
 
 __all__ = ["Cancelled", "Frame", "ModelError", "Script", "Session", "Simulation"]

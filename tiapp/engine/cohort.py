@@ -13,12 +13,12 @@ import numpy as np
 
 from tiapp import limits
 from tiapp.design import Cell, Design, cells, check_runnable
-from tiapp.engine.loop import can_compile, fast_loop
+from tiapp.engine.compiling import can_compile, fast_loop
 from tiapp.engine.plan import Plan, plan_design
-from tiapp.engine.rig import Log, new_log
-from tiapp.engine.runner import Runner, copy_state, state_changes
+from tiapp.engine.run_state import Log, RunState, new_log
+from tiapp.engine.runner import Runner, state_changes
 from tiapp.errors import UserError
-from tiapp.models.interface import Model, Moment
+from tiapp.models.base import Model, Moment
 
 S = TypeVar("S")
 T = TypeVar("T")
@@ -40,7 +40,7 @@ class Cancelled(Exception):
 class Block:
     """The log of consecutive agents of one model, or of some of one long agent's trials."""
 
-    model: Model[Any]
+    model: Model
     log: Log
     spikes: np.ndarray  # rows of agent, trial, step, neuron
 
@@ -64,7 +64,7 @@ class Simulation:
         spikes = 0
         if self._record == "states":
             self._logged_rows += max(len(model.variables) for model in self.models) * self._items
-            spikes = _SPIKES_A_TRIAL * any(model.raster for model in self.models)
+            spikes = _SPIKES_A_TRIAL if any(model.has_raster for model in self.models) else 0
         # Roughly the most rows that one agent adds to the tables.
         self.most_rows = len(design.phases) + self.most_trials * (self._logged_rows + spikes)
         if self.most_rows > limits.AGENT_ROWS:
@@ -86,7 +86,7 @@ class Simulation:
         while start < stop:
             model = self.cells[self.cell_of(start)].model
             share = size if can_compile(model) else -(-size // 32)  # so progress keeps moving
-            count = 1 if model.heavy else share
+            count = 1 if model.needs_compiling else share
             yield range(start, min(start + count, stop))
             start += count
 
@@ -104,7 +104,7 @@ class Simulation:
             yield from self._blocks(model, list(group), stopped)
 
     def _blocks(
-        self, model: Model[Any], parts: list[tuple[Cell, range]], stopped: Callable[[], bool]
+        self, model: Model, parts: list[tuple[Cell, range]], stopped: Callable[[], bool]
     ) -> Iterator[Block]:
         count, states = sum(len(agents) for _, agents in parts), self._record == "states"
         room = count * self.most_trials if self._logged_rows else 0  # in trials
@@ -114,11 +114,10 @@ class Simulation:
 
         def empty_log() -> Log:
             phases = count * 2 * len(self.design.phases)
-            return _spaced(
-                new_log(
-                    model, self._items, trials=room, phases=phases, agents=count, observed=states
-                )
+            log = new_log(
+                model, self._items, trials=room, phases=phases, agents=count, observed=states
             )
+            return Log(*map(_spaced, log))
 
         log, spikes, spike_rows = empty_log(), [_NO_SPIKES], 0
         loop, stride = fast_loop(model), 1
@@ -131,7 +130,7 @@ class Simulation:
                 if long and (left == 0 or spike_rows >= _ROWS_A_SPAN):
                     yield Block(model, log.written(), np.concatenate(spikes))
                     log, spikes, spike_rows = empty_log(), [_NO_SPIKES], 0
-                elif states and model.raster:
+                elif states and model.has_raster:
                     spikes.append(_step_with_spikes(runner, log))
                     spike_rows += len(spikes[-1])
                 else:
@@ -150,35 +149,32 @@ class Simulation:
             size = 1 if state_changes(cell.design) else len(agents)
             for first in agents[::size]:
                 runner = Runner(cell.design, cell.values, latest[1], first, first + size - 1)
-                runner.state, runner.rig = _spaced(runner.state), _spaced(runner.rig)
+                runner.state = RunState(*map(_spaced, runner.state))
+                runner.subject.stream = _spaced(runner.subject.stream)
                 yield runner
 
 
-def _spaced(arrays: Any) -> Any:
-    """A state, rig or log with its small arrays on cache lines of their own.
+def _spaced(array: np.ndarray) -> np.ndarray:
+    """A small array, moved to cache lines of its own.
 
     numpy hands neighbouring scraps of memory to different threads, which then slow each other.
     """
-
-    def spaced(part: Any) -> Any:
-        if not isinstance(part, np.ndarray) or part.dtype.hasobject or not 0 < part.nbytes < 4096:
-            return part
-        room = np.empty(part.nbytes + 2 * _CACHE_LINE, np.uint8)[_CACHE_LINE:-_CACHE_LINE]
-        moved = room.view(part.dtype).reshape(part.shape)
-        moved[...] = part
-        return moved
-
-    return arrays._make(map(spaced, arrays))
+    if not 0 < array.nbytes < 4096:
+        return array
+    room = np.empty(array.nbytes + 2 * _CACHE_LINE, np.uint8)[_CACHE_LINE:-_CACHE_LINE]
+    moved = room.view(array.dtype).reshape(array.shape)
+    moved[...] = array
+    return moved
 
 
-def moment_of(runner: Runner, before: Any, row: np.void) -> Moment[Any]:
+def moment_of(runner: Runner, before: Any, row: np.void) -> Moment:
     """The trial that `runner` has just run and `row` records."""
     answer, rewarded = int(row["answer"]), int(row["rewarded"])
     return Moment(
         names=runner.design.order.names,
         values=runner.values,
         before=before,
-        after=runner.state,
+        after=runner.subject,
         board=tuple(item for item in row["board"].tolist() if item >= 0),
         position=int(row["position"]),
         intended=int(row["intended"]),
@@ -190,9 +186,9 @@ def moment_of(runner: Runner, before: Any, row: np.void) -> Moment[Any]:
 def _step_with_spikes(runner: Runner, log: Log) -> np.ndarray:
     """Run one trial and list its spikes: none at all, if a fault stopped it."""
     index = log.filled[0]["trials"]
-    before = copy_state(runner.state)
+    before = runner.model.copy(runner.subject)
     runner.advance(fast_loop(runner.model), log, 1)
-    if log.filled[0]["trials"] == index or runner.model.raster is None:
+    if log.filled[0]["trials"] == index:
         return _NO_SPIKES
     row = log.trials[index]
     step, neuron = np.nonzero(runner.model.raster(moment_of(runner, before, row)).firing)

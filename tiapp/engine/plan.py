@@ -39,19 +39,19 @@ def record(whole_numbers: str, *others: tuple[Any, ...]) -> np.dtype:
 
 SET = record("size answer outcome", ("items", "i8", 3))
 PHASE = record(
-    "first_set sets first_card cards order run trials correct of scope "
+    "first_set sets pass_start pass_length order run trials correct of scope "
     "rejects redo even_if_rejected forced corrections",
     *((name, "f8") for name in ("reward_right", "reward_wrong", "guidance")),
 )
 # A trial outside the regime. `take` is a forced position, or -1 to shuffle and choose freely.
-CUE = record("after_trial set phase take")
+INSERTED = record("after_trial set phase take")
 
 
 class Plan(NamedTuple):
     sets: np.ndarray
-    cards: np.ndarray  # one pass of each phase: its sets, each as often as its weight
+    passes: np.ndarray  # one pass of each phase: its sets, each as often as its weight
     phases: np.ndarray
-    cues: np.ndarray
+    inserted: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,33 +74,37 @@ def phase_names(design: Design) -> tuple[str, ...]:
 def plan_design(design: Design) -> Plan:
     check_runnable(design)
     series, names = design.order, phase_names(design)
-    sets, cards = [], []
+    sets, passes = [], []
     phases = np.zeros(len(design.phases), PHASE)
-    first_set = first_card = 0
+    first_set = pass_start = 0
     for row, phase in zip(phases, design.phases, strict=True):
         sets.append(_sets(series, board_array(phase.boards(series)), phase.feedback))
-        cards.append(np.repeat(np.arange(len(sets[-1])), phase.weights or 1))
+        passes.append(np.repeat(np.arange(len(sets[-1])), phase.weights or 1))
         row["first_set"], row["sets"] = first_set, len(sets[-1])
-        row["first_card"], row["cards"] = first_card, len(cards[-1])
+        row["pass_start"], row["pass_length"] = pass_start, len(passes[-1])
         row["redo"] = names.index(phase.redo) if phase.redo else -1
         _copy_settings(phase, row)
         first_set += len(sets[-1])
-        first_card += len(cards[-1])
-    cues: list[tuple[int, ...]] = []
+        pass_start += len(passes[-1])
+    inserted: list[tuple[int, ...]] = []
     for step in sorted(design.interventions, key=lambda step: step.after_trial):
         if step.present:
             board = board_array([series.board(step.present)])
             sets.append(_sets(series, board, step.feedback or "probe-novel"))
-            cues.append((step.after_trial, first_set + len(cues), names.index(WHAT_IF), -1))
-    return Plan(np.concatenate(sets), np.concatenate(cards), phases, np.array(cues, CUE))
+            inserted.append((step.after_trial, first_set + len(inserted), names.index(WHAT_IF), -1))
+    return Plan(np.concatenate(sets), np.concatenate(passes), phases, np.array(inserted, INSERTED))
 
 
 def plan_script(series: Series, script: Script) -> Plan:
     sets = _sets(series, script.boards, "none")
     sets["outcome"] = script.outcomes
-    cues = np.zeros(len(sets), CUE)
-    cues["set"], cues["phase"], cues["take"] = np.arange(len(sets)), script.phases, script.takes
-    return Plan(sets, np.zeros(0, np.int64), np.zeros(0, PHASE), cues)
+    inserted = np.zeros(len(sets), INSERTED)
+    inserted["set"], inserted["phase"], inserted["take"] = (
+        np.arange(len(sets)),
+        script.phases,
+        script.takes,
+    )
+    return Plan(sets, np.zeros(0, np.int64), np.zeros(0, PHASE), inserted)
 
 
 def _sets(series: Series, boards: np.ndarray, feedback: Feedback) -> np.ndarray:

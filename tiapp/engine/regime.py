@@ -3,65 +3,61 @@
 import numpy as np
 
 from tiapp.engine.plan import EACH_IN_TURN, EVERY_SET, PROBE, RANDOM, SHUFFLED, Plan
-from tiapp.engine.rig import Rig
-from tiapp.models.interface import kernel, large_kernel
-from tiapp.models.interface.random import below, shuffle
+from tiapp.engine.run_state import RunState
+from tiapp.models.base.random import below, shuffle
 
 GOING, MISSED, MET, RAN_ITS_LENGTH = -2, 0, 1, -1  # how a phase stands after a trial
 
 
-@large_kernel
-def begin_phase(plan: Plan, rig: Rig, index: int) -> None:
-    now = rig.now[0]
+def begin_phase(plan: Plan, state: RunState, index: int) -> None:
+    now = state.now[0]
     if index >= len(plan.phases):
         now["phase"] = -1
         return
     phase = plan.phases[index]
     now["phase"] = index
     now["phase_trials"] = now["phase_errors"] = now["counted"] = now["sets_met"] = 0
-    now["card"], now["repeats"], now["corrections"] = -1, 0, 0
-    for card in range(phase["cards"]):
-        rig.deck[card] = plan.cards[phase["first_card"] + card]
+    now["place"], now["repeats"], now["corrections"] = -1, 0, 0
+    for place in range(phase["pass_length"]):
+        state.current_pass[place] = plan.passes[phase["pass_start"] + place]
     for which in range(phase["sets"]):
-        tally = rig.tallies[which]
+        tally = state.tallies[which]
         tally["judged"] = tally["right"] = tally["met"] = tally["missed"] = 0
         tally["turn"] = -1
 
 
-@kernel
-def next_set(plan: Plan, rig: Rig) -> int:
-    now = rig.now[0]
+def next_set(plan: Plan, state: RunState) -> int:
+    now = state.now[0]
     phase = plan.phases[now["phase"]]
     if now["repeats"] == 0 and now["corrections"] == 0:
         now["repeats"] = phase["trials"] if phase["scope"] == EACH_IN_TURN else phase["run"]
         if phase["order"] == RANDOM:
-            now["card"] = below(rig.schedule, phase["cards"])
+            now["place"] = below(state.schedule_stream, phase["pass_length"])
         else:
-            now["card"] = now["card"] + 1 if now["card"] + 1 < phase["cards"] else 0
-            if now["card"] == 0 and phase["order"] == SHUFFLED:
-                shuffle(rig.schedule, rig.deck[: phase["cards"]])
-    return phase["first_set"] + rig.deck[now["card"]]
+            now["place"] = now["place"] + 1 if now["place"] + 1 < phase["pass_length"] else 0
+            if now["place"] == 0 and phase["order"] == SHUFFLED:
+                shuffle(state.schedule_stream, state.current_pass[: phase["pass_length"]])
+    return phase["first_set"] + state.current_pass[now["place"]]
 
 
-@kernel
-def count_trial(plan: Plan, rig: Rig) -> int:
+def count_trial(plan: Plan, state: RunState) -> int:
     """Count the trial towards its phase, by the subject's own choice, and say how that stands."""
-    now = rig.now[0]
-    if now["cue"] >= 0:
+    now = state.now[0]
+    if now["inserted"] >= 0:
         return GOING
     phase, shown = plan.phases[now["phase"]], plan.sets[now["set"]]
     which = now["set"] - phase["first_set"]
-    erred = shown["answer"] >= 0 and rig.board[now["intended"]] != shown["answer"]
+    erred = shown["answer"] >= 0 and state.board[now["intended"]] != shown["answer"]
     # Correcting or guiding after a probe would give its answer away.
     owed = erred and shown["outcome"] != PROBE
-    rig.tallies[which]["missed"] = owed
+    state.tallies[which]["missed"] = owed
     now["phase_trials"] += 1
     now["phase_errors"] += erred
     met = False
     if now["corrections"] == 0:
         now["counted"] += 1
         now["repeats"] -= 1
-        met = phase["of"] > 0 and _meets_criterion(phase, rig, which, not erred)
+        met = phase["of"] > 0 and _meets_criterion(phase, state, which, not erred)
     if met:
         return MET
     if owed and now["corrections"] < phase["corrections"]:
@@ -73,17 +69,16 @@ def count_trial(plan: Plan, rig: Rig) -> int:
     return MISSED if phase["of"] > 0 else RAN_ITS_LENGTH
 
 
-@kernel
-def _meets_criterion(phase: np.void, rig: Rig, which: int, right: bool) -> bool:
-    now = rig.now[0]
+def _meets_criterion(phase: np.void, state: RunState, which: int, right: bool) -> bool:
+    now = state.now[0]
     ring = which if phase["scope"] == EVERY_SET else 0
-    tally = rig.tallies[ring]
+    tally = state.tallies[ring]
     if tally["met"] == 1 and phase["scope"] == EACH_IN_TURN:  # the last set's count is over
         tally["judged"] = tally["right"] = tally["met"] = 0
     slot = ring * phase["of"] + tally["judged"] % phase["of"]
     if tally["judged"] >= phase["of"]:
-        tally["right"] -= rig.recent[slot]
-    rig.recent[slot] = right
+        tally["right"] -= state.recent[slot]
+    state.recent[slot] = right
     tally["right"] += right
     tally["judged"] += 1
     met = tally["judged"] >= phase["of"] and tally["right"] >= phase["correct"]
@@ -93,24 +88,22 @@ def _meets_criterion(phase: np.void, rig: Rig, which: int, right: bool) -> bool:
         return now["sets_met"] == phase["sets"]
     if met and phase["scope"] == EACH_IN_TURN:
         now["repeats"] = 0
-        return now["sets_met"] == phase["cards"]
+        return now["sets_met"] == phase["pass_length"]
     return met
 
 
-@kernel
-def progress(plan: Plan, rig: Rig) -> int:
+def progress(plan: Plan, state: RunState) -> int:
     """The criterion's count: right answers or, where it applies to every set, sets that meet it."""
-    now = rig.now[0]
+    now = state.now[0]
     if now["phase"] < 0:
         return 0
     every = plan.phases[now["phase"]]["scope"] == EVERY_SET
-    return now["sets_met"] if every else rig.tallies[0]["right"]
+    return now["sets_met"] if every else state.tallies[0]["right"]
 
 
-@large_kernel
-def end_phase(plan: Plan, rig: Rig, standing: int) -> None:
+def end_phase(plan: Plan, state: RunState, standing: int) -> None:
     """Move on to the phase that follows from how this one ended."""
-    now = rig.now[0]
+    now = state.now[0]
     phase = plan.phases[now["phase"]]
     redoing = now["resume"] >= 0
     following = now["resume"] if redoing else now["phase"] + 1
@@ -127,4 +120,4 @@ def end_phase(plan: Plan, rig: Rig, standing: int) -> None:
     if now["rejected"] == 1 and now["resume"] < 0:
         while following < len(plan.phases) and plan.phases[following]["even_if_rejected"] == 0:
             following += 1
-    begin_phase(plan, rig, following)
+    begin_phase(plan, state, following)

@@ -11,20 +11,21 @@ import numpy as np
 from tiapp import limits
 from tiapp.design import Design
 from tiapp.engine.cohort import Cancelled, moment_of
-from tiapp.engine.loop import Loop, fast_loop, plain_loop
+from tiapp.engine.compiling import Loop, fast_loop
+from tiapp.engine.loop import run_trials
 from tiapp.engine.plan import Script, phase_names, plan_design, plan_script
-from tiapp.engine.rig import Log, new_log
-from tiapp.engine.runner import ModelError, Runner
+from tiapp.engine.run_state import Log, new_log
+from tiapp.engine.runner import Runner
 from tiapp.errors import UserError
-from tiapp.models.interface import Model, Moment
+from tiapp.models.base import Model, ModelError, Moment
 
 Stopped = Callable[[], bool]  # asked between pieces of work; True raises Cancelled
 
 _CHECKPOINT_BYTES = 192 * 2**20
 _MOST_CHECKPOINTS = 4096
-_SLOW_STRIDE = 16  # trials between looks at `stopped`, when heavy or uncompiled
+_SLOW_STRIDE = 16  # trials between looks at `stopped`, when a trial is slow
 
-_compiled: set[Model[Any]] = set()  # whose later sessions can start fast
+_compiled: set[Model] = set()  # whose later sessions can start fast
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,15 +33,15 @@ class Frame:
     """How things stood after one trial. Trial 0 is the subject before it has seen anything."""
 
     trial: int
-    moment: Moment[Any]
+    moment: Moment
     rules: np.ndarray | None  # [item, priority or lean], for `tiapp.engine.stacks`
 
 
 class Session:
     """The cohort's first agent on `design`, or on a real subject's `script`.
 
-    One thread may extend the history while others look at what there is of it. A heavy model
-    compiles as the session is made, so make that one in the background.
+    One thread may extend the history while others look at what there is of it. A user's model, or
+    one that needs compiling, compiles as the session is made, so make sessions in the background.
     """
 
     def __init__(self, design: Design, script: Script | None = None) -> None:
@@ -48,8 +49,9 @@ class Session:
         self.phase_names = script.phase_names if script else phase_names(design)
         self.most_trials = len(script.boards) if script else design.most_trials()
         self._plan = plan_script(design.order, script) if script else plan_design(design)
-        self.is_compiled = self.model.heavy or self.model in _compiled
-        self._loop: Loop = (fast_loop if self.is_compiled else plain_loop)(self.model)
+        # Only a built-in model is known to give the very same bits plain and compiled.
+        plain = self.model.built_in and not (self.model.needs_compiling or self.model in _compiled)
+        self._loop: Loop = run_trials if plain else fast_loop(self.model)
         self._items = len(design.order.names)
         values = max(1, len(self.model.variables) * self._items)
         self.limit = min(limits.INSPECTED_TRIALS, limits.INSPECTED_VALUES // values)
@@ -61,7 +63,7 @@ class Session:
         self._head.advance(self._loop, self._log, 0)
         self._checkpoints = [self._head.copy()]  # one every `_interval` trials
         self._checkpoint_bytes = 1
-        self._interval = 16 if self.model.heavy else 64
+        self._interval = 16 if self.model.needs_compiling else 64
         self._latest = self._checkpoints[0]
         self._publish()
 
@@ -69,8 +71,12 @@ class Session:
         """Switch to compiled code: seconds the first time ever, so call it in the background."""
         loop = fast_loop(self.model)
         self._new_runner().advance(loop, self._silent, 0)
-        self._loop, self.is_compiled = loop, True
+        self._loop = loop
         _compiled.add(self.model)
+
+    @property
+    def is_compiled(self) -> bool:
+        return self._loop is not run_trials
 
     @property
     def length(self) -> int:
@@ -103,30 +109,23 @@ class Session:
         trial = max(0, min(trial, self.length))
         if trial == 0:
             runner = self._checkpoints[0].copy()
-            moment = Moment(self.design.order.names, runner.values, runner.state, runner.state)
+            moment = Moment(self.design.order.names, runner.values, runner.subject, runner.subject)
         else:
             before = self._runner_at(trial - 1, stopped)
             runner = before.copy()
             runner.advance(self._loop, self._silent, 1)
             self._latest = runner
-            moment = moment_of(runner, before.state, self.history.trials[trial - 1])
-        return Frame(trial, moment, self.rules_of(runner.state))
+            moment = moment_of(runner, before.subject, self.history.trials[trial - 1])
+        return Frame(trial, moment, self.model.rules(runner.subject))
 
-    def rules_of(self, state: Any) -> np.ndarray | None:
-        if self.model.rules is None:
-            return None
-        rules = np.full((self._items, 2), np.nan)
-        self.model.rules(state, rules)
-        return rules
-
-    def states(self, trials: Iterable[int], stopped: Stopped = bool) -> Iterator[tuple[int, Any]]:
-        """The state after each of these rising trials of the history, valid until the next."""
+    def subjects(self, trials: Iterable[int], stopped: Stopped = bool) -> Iterator[tuple[int, Any]]:
+        """The subject after each of these rising trials of the history, valid until the next."""
         runner = None
         for trial in trials:
             if runner is None or trial - runner.trial > self._interval:
                 runner = self._runner_at(trial, stopped).copy()
             self._replay(runner, trial, stopped)
-            yield trial, runner.state
+            yield trial, runner.subject
 
     def _runner_at(self, trial: int, stopped: Stopped) -> Runner:
         """A runner that has done `trial` trials. It may be a checkpoint, so leave it as it is."""
@@ -145,7 +144,7 @@ class Session:
             runner.advance(self._loop, self._silent, min(stride, trial - done))
 
     def _stride(self) -> int:
-        return 4096 if self.is_compiled and not self.model.heavy else _SLOW_STRIDE
+        return 4096 if self.is_compiled and not self.model.needs_compiling else _SLOW_STRIDE
 
     def _advance_head(self, trial: int) -> None:
         due = len(self._checkpoints) * self._interval
@@ -192,15 +191,15 @@ class Session:
 
     def _keep_checkpoint(self) -> None:
         """Add one, sharing the arrays that have not changed; thin them out if they grow large."""
-        runner, earlier = self._head.copy(), self._checkpoints[-1].state
-        arrays = {k: v for k, v in runner.state._asdict().items() if isinstance(v, np.ndarray)}
+        runner, earlier = self._head.copy(), self._checkpoints[-1].subject
+        arrays = {k: v for k, v in vars(runner.subject).items() if isinstance(v, np.ndarray)}
         same = {
             name: getattr(earlier, name)
             for name, array in arrays.items()
-            if array.nbytes > 2**16 and np.array_equal(array, getattr(earlier, name))
+            if array.nbytes > 2**16 and np.array_equal(array, getattr(earlier, name, ()))
         }
-        runner.state = runner.state._replace(**same)
-        own = [*(array for name, array in arrays.items() if name not in same), *runner.rig]
+        vars(runner.subject).update(same)
+        own = [*(array for name, array in arrays.items() if name not in same), *runner.state]
         self._checkpoint_bytes = max(self._checkpoint_bytes, sum(array.nbytes for array in own))
         self._checkpoints.append(runner)
         room = min(_CHECKPOINT_BYTES // self._checkpoint_bytes, _MOST_CHECKPOINTS)

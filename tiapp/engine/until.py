@@ -65,7 +65,7 @@ def stack_change(session: Session, start: int, stop: int, stopped: Stopped) -> i
     edits = (step.after_trial for step in session.design.interventions)
     trials = {start, start + 1, *(stop - np.flatnonzero(moved[::-1])).tolist()}
     trials |= {trial for trial in edits if start < trial <= stop}
-    rules = [session.rules_of(state) for _, state in session.states(sorted(trials), stopped)]
+    rules = [session.model.rules(each) for _, each in session.subjects(sorted(trials), stopped)]
     stacks, _ = stack_texts(np.array(rules), session.design.order.names)
     changes = np.flatnonzero(stacks != stacks[0])
     return sorted(trials)[changes[0]] if len(changes) else None

@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPainterPath, QPixmap
 from tiapp.design import Design, Look
 from tiapp.design.schema import Shape
 from tiapp.gui.theme import font, ink_on, series_colour
-from tiapp.models.interface.random import new_stream, shuffle
+from tiapp.models.base.random import new_stream, shuffle
 
 SHAPES: tuple[str, ...] = get_args(Shape)
 _PLAIN = Look()

@@ -1,6 +1,9 @@
 """File ▸ Load a model: a user's own, from a Python file."""
 
+import logging
 from functools import partial
+
+from PySide6.QtCore import QObject, Qt, Signal
 
 from tiapp.design import parse_design, with_model
 from tiapp.gui import dialogs
@@ -9,7 +12,22 @@ from tiapp.gui.window import MainWindow
 from tiapp.models import load_model
 
 
+class _Notes(QObject):
+    """Shows what tiapp logs, on any thread, such as why a model runs uncompiled."""
+
+    logged = Signal(str)
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self.logged.connect(window.notify, Qt.ConnectionType.QueuedConnection)
+        logger, handler = logging.getLogger("tiapp"), logging.Handler()
+        handler.emit = lambda record: self.logged.emit(record.getMessage())  # type: ignore[method-assign]
+        logger.addHandler(handler)
+        self.destroyed.connect(lambda: logger.removeHandler(handler))
+
+
 def install(window: MainWindow) -> None:
+    _Notes(window)
     load = partial(_load, window)
     window.add_commands([Command("models.load", "File", "Load a model…", load, section=7)])
 

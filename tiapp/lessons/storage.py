@@ -65,7 +65,7 @@ def page_titles(design: Design) -> list[str]:
     """The pages that the window has for this design's model."""
     model = design.model.declaration
     return [
-        *["Raster"] * bool(model.raster),
+        *["Raster"] * bool(model.has_raster),
         *["Over trials"] * any(variable.plotted for variable in model.variables),
         *(view.title for view in model.views),
         "Accuracy",

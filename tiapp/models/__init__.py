@@ -1,4 +1,4 @@
-"""The models. Each module here but `interface` is one, named as it is, and defines `MODEL`.
+"""The models. Each module here, but for the shared ones, holds one `Subject` named as it is.
 
 Users' models join them by `load_model`, or by a package's `tiapp.models` entry point.
 """
@@ -6,38 +6,32 @@ Users' models join them by `load_model`, or by a package's `tiapp.models` entry 
 import hashlib
 import inspect
 import pkgutil
-import sys
 import warnings
-from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 from tiapp.errors import UserError, suggest
-from tiapp.models.interface import Model
+from tiapp.models.base import Model
+from tiapp.models.base.loading import as_model, models_in, subjects_in
 
-_added: dict[str, Model[Any]] = {}
+_SHARED = ("base", "compiling", "families")
+_added: dict[str, Model] = {}
 
 
 @cache
 def built_in_names() -> tuple[str, ...]:
     modules = (module.name for module in pkgutil.iter_modules(__path__))
-    return tuple(sorted(name.replace("_", "-") for name in modules if name != "interface"))
+    return tuple(sorted(name.replace("_", "-") for name in modules if name not in _SHARED))
 
 
 def model_names() -> tuple[str, ...]:
     return tuple(dict.fromkeys((*built_in_names(), *_installed(), *_added)))
 
 
-def add_model(model: Model[Any] | type) -> str:
-    """Offer a user's `Subject` class, or `Model`, beside the built-in ones, and return its name."""
-    from tiapp.models.interface.loading import as_model
-
-    declared = as_model(model)
-    _check_name(declared.name)
-    _added[declared.name] = declared
-    return declared.name
+def add_model(model: type) -> str:
+    """Offer a user's `Subject` class beside the built-in ones, and return its name."""
+    return _add([as_model(model)])[0]
 
 
 def load_model(path: str | Path) -> list[str]:
@@ -45,17 +39,19 @@ def load_model(path: str | Path) -> list[str]:
 
     Loading a file again replaces its models.
     """
-    from tiapp.models.interface.loading import models_in
+    return _add(models_in(Path(path)))
 
-    found = models_in(Path(path))
-    for model in found:
+
+def _add(models: list[Model]) -> list[str]:
+    for model in models:
         _check_name(model.name)
-    return [add_model(model) for model in found]
+    _added.update({model.name: model for model in models})
+    return [model.name for model in models]
 
 
-def get_model(name: str) -> Model[Any]:
+def get_model(name: str) -> Model:
     if name in built_in_names():
-        return import_module(f"{__name__}.{name.replace('-', '_')}").MODEL
+        return _built_in(name)
     if model := _added.get(name) or _installed().get(name):
         return model
     raise UserError(
@@ -68,15 +64,18 @@ def fingerprint(name: str) -> str:
     """Text that changes with the source of a user's model. It is empty for a built-in one."""
     if name in built_in_names():
         return ""
-    model = get_model(name)
-    code = inspect.getclosurevars(model.build).nonlocals.get("kind", model.choose)
-    declaring = (m for key, m in sys.modules.copy().items() if key.startswith("tiapp_plugin_"))
-    module = next((m for m in declaring if vars(m).get("MODEL") is model), inspect.getmodule(code))
+    module = inspect.getmodule(kind := get_model(name).kind)
     if module and module.__name__.startswith("tiapp_plugin_"):
         return module.__name__  # holds a hash of the file as it was loaded
     if (file := Path(getattr(module, "__file__", None) or "")).is_file():
         return hashlib.sha256(file.read_bytes()).hexdigest()
-    return str(id(code))  # typed in a notebook, so known to be the same only in this session
+    return str(id(kind))  # typed in a notebook, so known to be the same only in this session
+
+
+@cache
+def _built_in(name: str) -> Model:
+    module = import_module(f"{__name__}.{name.replace('-', '_')}")
+    return Model(subjects_in(module)[0], name)
 
 
 def _check_name(name: str) -> None:
@@ -85,17 +84,15 @@ def _check_name(name: str) -> None:
 
 
 @cache
-def _installed() -> dict[str, Model[Any]]:
+def _installed() -> dict[str, Model]:
     """The models of installed packages, by their entry points' names, less any that is broken."""
     from importlib.metadata import entry_points
 
     found = {}
     for entry in entry_points(group="tiapp.models"):
-        from tiapp.models.interface.loading import as_model
-
         try:
             _check_name(entry.name)
-            found[entry.name] = replace(as_model(entry.load()), name=entry.name)
+            found[entry.name] = as_model(entry.load(), entry.name)
         except (Exception, SystemExit) as error:
             message = f"The installed model “{entry.name}” ({entry.value}) cannot be used: {error}"
             warnings.warn(message, stacklevel=1)

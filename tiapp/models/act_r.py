@@ -1,36 +1,15 @@
 """An ACT-R model: select and avoid rules that compete by their record of success."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from tiapp.models.interface import (
-    Board,
-    Explanation,
-    Model,
-    Moment,
-    Parameter,
-    Stream,
-    Task,
-    Values,
-    Variable,
-    kernel,
-    large_kernel,
-)
-from tiapp.models.interface import value_words as words
-from tiapp.models.interface.random import pick, uniform
-from tiapp.models.interface.rules import (
-    ACTION,
-    ACTIONS,
-    ATTENDED,
-    AVOID,
-    SELECT,
-    add_firing,
-    another,
-    describe_grasp,
-)
-from tiapp.models.interface.values import clear, different_items, is_first
+from tiapp.models.base import Board, Explanation, Moment, Parameter, Subject, Variable, narration
+from tiapp.models.base.narration import figure
+from tiapp.models.base.random import pick, uniform
+from tiapp.models.families import rules
+from tiapp.models.families.boards import PSEUDO_TRIADS, another, different_items, is_first
+from tiapp.models.families.rules import ACTIONS, AVOID, SELECT
 
 HELP = f"""\
 Each item has two rules, *select* and *avoid*, and every rule for an item on the board competes to
@@ -52,7 +31,7 @@ The rule stack shown is what the model would do without noise.
 ## Triads
 
 Nothing is added: six rules compete, and an avoid rule leaves two items to choose from.
-{words.PSEUDO_TRIADS}
+{PSEUDO_TRIADS}
 
 ## Source
 
@@ -85,184 +64,127 @@ PARAMETERS = (
 )
 
 
-class ActRState(NamedTuple):
+class ActR(Subject):
+    """The rules that a board calls up are numbered 2 × position + action."""
+
+    title = "ACT-R"
+    summary = "Select and avoid rules compete by their share of successes (after Wood et al. 2004)."
+    help = HELP
+    parameters = PARAMETERS
+    variables = (Variable("select", "Select utility"), Variable("avoid", "Avoid utility"))
+    columns = (rules.ATTENDED, rules.ACTION)
     noise: float
     prior: float
-    successes: np.ndarray  # [item, action]
-    firings: np.ndarray  # [item, action]
-    noisy: np.ndarray  # the utility, with its noise, that won on the last board
-    fired: np.ndarray  # the rule that won, and the rule credited, as 2 * position + action
-    meant: np.ndarray  # the item that the winning rule took
-    odds: np.ndarray  # [rule]: scratch
-    shares: np.ndarray  # [rule]: scratch
 
+    def start(self) -> None:
+        self.successes = np.zeros((len(self.items), 2))  # [item, action]
+        self.firings = np.zeros((len(self.items), 2))
+        # On the last trial: the rule that won, what it took, and the rule that was credited.
+        self.attended = self.action = self.meant = self.credited = 0
+        self.highest = 0.0  # the winner's utility, with its noise
+        self.odds, self.shares, self.choices = np.zeros(6), np.zeros(6), np.zeros(3)  # scratch
 
-def build(values: Values, task: Task) -> ActRState:
-    return ActRState(
-        noise=values["noise"],
-        prior=values["prior"],
-        successes=np.zeros((task.items, 2)),
-        firings=np.zeros((task.items, 2)),
-        noisy=np.zeros(1),
-        fired=np.zeros(2, np.int64),
-        meant=np.zeros(1, np.int64),
-        odds=np.zeros(6),
-        shares=np.zeros(6),
-    )
-
-
-@kernel
-def start(state: ActRState, stream: Stream) -> None:
-    clear(state.successes)
-    clear(state.firings)
-
-
-@kernel
-def utility(state: ActRState, item: int, action: int) -> float:
-    tried = state.prior + state.firings[item, action]
-    return (state.prior + state.successes[item, action]) / tried
-
-
-@kernel
-def choose(state: ActRState, board: Board, stream: Stream) -> int:
-    best, highest = 0, -math.inf
-    for rule in range(2 * len(board)):
-        if is_first(board, rule // 2):
-            draw = max(uniform(stream), 1e-300)
-            noisy = utility(state, board[rule // 2], rule % 2)
-            noisy += state.noise * math.log(draw / (1.0 - draw))
-            if noisy > highest:
-                best, highest = rule, noisy
-    state.noisy[0] = highest
-    state.fired[0] = state.fired[1] = best
-    position = best // 2 if best % 2 == SELECT else another(board, best // 2, stream)
-    state.meant[0] = board[position]
-    return position
-
-
-@large_kernel
-def share_firing(state: ActRState, board: Board) -> None:
-    """Fill `shares` with each rule's chance of firing, by integrating over the winning utility."""
-    rules, top, total = 2 * len(board), 0.0, 0.0
-    for rule in range(rules):
-        state.odds[rule] = utility(state, board[rule // 2], rule % 2)
-        top = max(top, state.odds[rule])
-    for rule in range(rules):  # the odds of its exceeding a level that starts far below the top
-        odds = math.exp((state.odds[rule] - top) / state.noise + 14.0)
-        state.odds[rule], state.shares[rule] = odds * is_first(board, rule // 2), 0.0
-    for _ in range(38):
-        all_below = 1.0
-        for rule in range(rules):
-            all_below *= 1.0 + state.odds[rule]
-        for rule in range(rules):
-            odds = state.odds[rule]
-            state.shares[rule] += odds / ((1.0 + odds) * all_below)
-            state.odds[rule] = odds * 0.45
-    for rule in range(rules):
-        total += state.shares[rule]
-    for rule in range(rules):
-        state.shares[rule] /= total
-
-
-@kernel
-def chances(state: ActRState, board: Board, out: np.ndarray) -> None:
-    share_firing(state, board)
-    for position in range(len(board)):
-        out[position] = 0.0
-    for rule in range(2 * len(board)):
-        add_firing(board, rule // 2, state.shares[rule], 1.0 * (rule % 2 == SELECT), out)
-
-
-@large_kernel
-def rule_behind(state: ActRState, board: Board, position: int, stream: Stream) -> int:
-    """A rule drawn by its chance of having taken the item at `position`."""
-    share_firing(state, board)
-    rules, total = 2 * len(board), 0.0
-    for rule in range(rules):
-        state.shares[rule] *= (board[rule // 2] == board[position]) == (rule % 2 == SELECT)
-        if rule % 2 == AVOID:
-            state.shares[rule] /= different_items(board) - 1
-        total += state.shares[rule]
-    for rule in range(rules):
-        state.shares[rule] /= total
-    return pick(stream, state.shares, rules)
-
-
-@kernel
-def learn(state: ActRState, board: Board, position: int, rewarded: bool, stream: Stream) -> None:
-    if board[position] != state.meant[0]:
-        state.fired[1] = rule_behind(state, board, position, stream)
-    item, action = board[state.fired[1] // 2], state.fired[1] % 2
-    state.firings[item, action] += 1.0
-    state.successes[item, action] += rewarded
-
-
-@kernel
-def observe(state: ActRState, out: np.ndarray) -> None:
-    for item in range(len(state.firings)):
-        out[0, item], out[1, item] = utility(state, item, SELECT), utility(state, item, AVOID)
-
-
-@kernel
-def rules(state: ActRState, out: np.ndarray) -> None:
-    for item in range(len(state.firings)):
-        select, avoid = utility(state, item, SELECT), utility(state, item, AVOID)
-        out[item, 0], out[item, 1] = max(select, avoid), select - avoid
-
-
-@kernel
-def report(state: ActRState, board: Board, answer: int, out: np.ndarray) -> None:
-    out[0], out[1] = board[state.fired[0] // 2], state.fired[0] % 2
-
-
-def explain(moment: Moment[ActRState]) -> Explanation:
-    before, after = moment.before, moment.after
-    attended, action = divmod(int(after.fired[0]), 2)
-    name = moment.name_at(attended)
-
-    def both(at: int) -> str:
-        return " / ".join(words.figure(utility(before, moment.board[at], k)) for k in range(2))
-
-    grasp = describe_grasp(
-        name, action, moment.name_at(moment.intended), len(set(moment.board)) - 1
-    )
-    if moment.board[moment.position] != moment.board[moment.intended]:
-        grasp = f"it would have taken {moment.name_at(moment.intended)}"
-        grasp += f", but was made to take {moment.name_at(moment.position)}"
-    learned = words.PROBE
-    if moment.rewarded is not None:
-        at, credited = divmod(int(after.fired[1]), 2)
-        old, new = (utility(state, moment.board[at], credited) for state in (before, after))
-        learned = (
-            f"{words.outcome(moment)}, so the utility of “{ACTIONS[credited]} "
-            f"{moment.name_at(at)}” {words.move(old, new)}."
+    def utility(self, item: int, action: int) -> float:
+        return (self.prior + self.successes[item, action]) / (
+            self.prior + self.firings[item, action]
         )
-    return Explanation(
-        attend=f"The utilities of select / avoid were {words.each_item(moment, both)}.",
-        act=f"With noise, “{ACTIONS[action]} {name}” came highest, at "
-        f"{words.figure(after.noisy[0])}, so {grasp}.",
-        learn=learned,
-        attended=attended,
-        action=ACTIONS[action],
-    )
 
+    def choose(self, board: Board) -> int:
+        best, highest = 0, -math.inf
+        for rule in range(2 * len(board)):
+            if is_first(board, rule // 2):
+                draw = max(uniform(self.stream), 1e-300)
+                noise = self.noise * math.log(draw / (1.0 - draw))
+                noisy = self.utility(board[rule // 2], rule % 2) + noise
+                if noisy > highest:
+                    best, highest = rule, noisy
+        item, self.action = board[best // 2], best % 2
+        self.attended, self.credited, self.highest = item, best, highest
+        self.meant = item if self.action == SELECT else another(board, item, self.stream)
+        return self.meant
 
-MODEL = Model(
-    name="act-r",
-    title="ACT-R",
-    summary="Select and avoid rules compete by their share of successes (after Wood et al. 2004).",
-    help=HELP,
-    parameters=PARAMETERS,
-    build=build,
-    start=start,
-    choose=choose,
-    learn=learn,
-    observe=observe,
-    variables=(Variable("select", "Select utility"), Variable("avoid", "Avoid utility")),
-    explain=explain,
-    chances=chances,
-    rules=rules,
-    report=report,
-    columns=(ATTENDED, ACTION),
-    departures=lambda values: [words.unchecked("Wood, Leong and Bryson (2004)")],
-)
+    def learn(self, board: Board, choice: int, rewarded: bool) -> None:
+        if choice != self.meant:
+            self.credited = self.rule_behind(board, choice)
+        item, action = board[self.credited // 2], self.credited % 2
+        self.firings[item, action] += 1.0
+        self.successes[item, action] += rewarded
+
+    def rule_behind(self, board: Board, choice: int) -> int:
+        """A rule drawn by its chance of having taken this item."""
+        shares, total = self.firing_chances(board), 0.0
+        for rule in range(len(shares)):
+            shares[rule] *= (board[rule // 2] == choice) == (rule % 2 == SELECT)
+            if rule % 2 == AVOID:
+                shares[rule] /= different_items(board) - 1
+            total += shares[rule]
+        for rule in range(len(shares)):
+            shares[rule] /= total
+        return pick(self.stream, shares, len(shares))
+
+    def firing_chances(self, board: Board) -> np.ndarray:
+        """[rule]: its chance of firing, found by integrating over the winning utility."""
+        count, odds, shares, top, total = 2 * len(board), self.odds, self.shares, 0.0, 0.0
+        for rule in range(count):
+            odds[rule] = self.utility(board[rule // 2], rule % 2)
+            top = max(top, odds[rule])
+        for rule in range(count):  # the odds of its exceeding a level that starts far below the top
+            exceeds = math.exp((odds[rule] - top) / self.noise + 14.0)
+            odds[rule], shares[rule] = exceeds * is_first(board, rule // 2), 0.0
+        for _ in range(38):
+            all_below = 1.0
+            for rule in range(count):
+                all_below *= 1.0 + odds[rule]
+            for rule in range(count):
+                shares[rule] += odds[rule] / ((1.0 + odds[rule]) * all_below)
+                odds[rule] *= 0.45
+        for rule in range(count):
+            total += shares[rule]
+        for rule in range(count):
+            shares[rule] /= total
+        return shares[:count]
+
+    def chances(self, board: Board) -> np.ndarray:
+        self.choices[0] = self.choices[1] = self.choices[2] = 0.0
+        for rule, chance in enumerate(self.firing_chances(board)):
+            rules.add_firing(board, rule // 2, chance, 1.0 * (rule % 2 == SELECT), self.choices)
+        return self.choices[: len(board)]
+
+    def select(self, item: int) -> float:
+        return self.utility(item, SELECT)
+
+    def avoid(self, item: int) -> float:
+        return self.utility(item, AVOID)
+
+    def rule_for(self, item: int) -> tuple[float, float]:
+        return max(self.select(item), self.avoid(item)), self.select(item) - self.avoid(item)
+
+    def explain(self, moment: Moment) -> Explanation:
+        before, name, meant = moment.before, moment.names[self.attended], moment.names[self.meant]
+        utilities = narration.each_item(
+            moment, lambda item: f"{figure(before.select(item))} / {figure(before.avoid(item))}"
+        )
+        fired = rules.describe_firing(name, self.action, meant, len(set(moment.board)) - 1)
+        if moment.overruled:
+            fired = (
+                f"it would have taken {meant}, but was made to take {moment.names[moment.choice]}"
+            )
+        learned = narration.PROBE
+        if moment.rewarded is not None:
+            at, action = divmod(self.credited, 2)
+            old, new = (each.utility(moment.board[at], action) for each in (before, self))
+            learned = (
+                f"{narration.outcome(moment)}, so the utility of “{ACTIONS[action]} "
+                f"{moment.name_at(at)}” {narration.change(old, new)}."
+            )
+        return Explanation(
+            attend=f"The utilities of select / avoid were {utilities}.",
+            act=f"With noise, “{ACTIONS[self.action]} {name}” came highest, at "
+            f"{figure(self.highest)}, so {fired}.",
+            learn=learned,
+            attended=moment.board.index(self.attended),
+            action=ACTIONS[self.action],
+        )
+
+    def departures(self) -> list[str]:
+        return [narration.unchecked("Wood, Leong and Bryson (2004)")]

@@ -1,12 +1,8 @@
 """Asymmetric Q-learning: steps shrink as a pair comes apart, and differ for winner and loser."""
 
-from typing import NamedTuple
-
-import numpy as np
-
-from tiapp.models.interface import Board, Parameter, Stream, Task, Values, kernel
-from tiapp.models.interface import value_words as words
-from tiapp.models.interface.values import learn_from_pairs
+from tiapp.models.base import Parameter
+from tiapp.models.base.narration import term
+from tiapp.models.families.values import BOUNDED, TRIADS, WINNER_AND_LOSER, ValueModel
 
 HELP = f"""\
 Q-learning with two changes. A pair that is already well apart teaches less, which lets an order
@@ -15,18 +11,18 @@ learning rates of their own, so a subject may learn mostly about one of them.
 
 ## Equations
 
-{words.WINNER_AND_LOSER}
+{WINNER_AND_LOSER}
 
 - d = η (Q(w) − Q(l))
 - Q(w) += α⁺ max(1 − d − Q(w), 0), so a winner never falls.
 - Q(l) += α⁻ min(−1 + d − Q(l), 0), so a loser never rises.
 - The chance of taking x is in proportion to exp(Q(x) / τ).
 
-{words.BOUNDED} That takes outcomes that conflict, and η (α⁺ + α⁻) near 2 or above.
+{BOUNDED} That takes outcomes that conflict, and η (α⁺ + α⁻) near 2 or above.
 
 While values are small, choices depend almost only on η α⁺, η α⁻ and η τ, so fitting holds η fixed.
 
-{words.TRIADS}
+{TRIADS}
 
 ## Source
 
@@ -76,56 +72,31 @@ PARAMETERS = (
 )
 
 
-class AsymmetricState(NamedTuple):
+class AsymmetricQ(ValueModel):
+    title = "Asymmetric Q"
+    summary = (
+        "Learns less from pairs already apart, and unequally about winner and loser "
+        "(Ciranka et al. 2022)."
+    )
+    help = HELP
+    parameters = PARAMETERS
     alpha_plus: float
     alpha_minus: float
     eta: float
-    beta: float  # 1 / τ
-    values: np.ndarray  # [item]
-    shares: np.ndarray  # [position]: scratch
+    tau: float
 
+    def prepare(self) -> None:
+        super().prepare()
+        self.beta = 1 / self.tau
 
-def build(values: Values, task: Task) -> AsymmetricState:
-    return AsymmetricState(
-        alpha_plus=values["alpha_plus"],
-        alpha_minus=values["alpha_minus"],
-        eta=values["eta"],
-        beta=1.0 / values["tau"],
-        values=np.zeros(task.items),
-        shares=np.zeros(3),
-    )
+    def steps(self, winner: float, loser: float) -> tuple[float, float]:
+        apart = self.eta * (winner - loser)
+        up, down = max(1 - apart - winner, 0.0), min(apart - 1 - loser, 0.0)
+        return self.alpha_plus * up, self.alpha_minus * down
 
-
-@kernel
-def steps(state: AsymmetricState, winner: float, loser: float) -> tuple[float, float]:
-    apart = state.eta * (winner - loser)
-    up, down = max(1.0 - apart - winner, 0.0), min(apart - 1.0 - loser, 0.0)
-    return state.alpha_plus * up, state.alpha_minus * down
-
-
-def working(state: AsymmetricState, winner: float, loser: float) -> tuple[str, str]:
-    apart = words.term(state.eta * (winner - loser))
-    return (
-        f"{state.alpha_plus:g} × max(1 − {apart} − {words.term(winner)}, 0)",
-        f"{state.alpha_minus:g} × min(−1 + {apart} − {words.term(loser)}, 0)",
-    )
-
-
-@kernel
-def learn(
-    state: AsymmetricState, board: Board, position: int, rewarded: bool, stream: Stream
-) -> None:
-    learn_from_pairs(state, board, position, rewarded, steps)
-
-
-MODEL = words.valued_model(
-    name="asymmetric-q",
-    title="Asymmetric Q",
-    summary="Learns less from pairs already apart, and unequally about winner and loser "
-    "(Ciranka et al. 2022).",
-    help=HELP,
-    parameters=PARAMETERS,
-    build=build,
-    learn=learn,
-    working=working,
-)
+    def arithmetic(self, winner: float, loser: float) -> tuple[str, str]:
+        apart = term(self.eta * (winner - loser))
+        return (
+            f"{self.alpha_plus:g} × max(1 − {apart} − {term(winner)}, 0)",
+            f"{self.alpha_minus:g} × min(−1 + {apart} − {term(loser)}, 0)",
+        )

@@ -1,27 +1,13 @@
 """A backpropagation network that sees which item is on each side, and answers left or right."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from tiapp.charts import Chart, Heat
-from tiapp.models.interface import (
-    Board,
-    Explanation,
-    Model,
-    Moment,
-    Parameter,
-    Stream,
-    Task,
-    Values,
-    Variable,
-    View,
-    kernel,
-    large_kernel,
-)
-from tiapp.models.interface import value_words as words
-from tiapp.models.interface.random import pick, uniform
-from tiapp.models.interface.values import is_first, logistic, pair_share, sharpness, softmax
+from tiapp.models.base import Board, Explanation, Moment, Parameter, Variable, narration, view
+from tiapp.models.base.narration import each_item
+from tiapp.models.base.random import uniform
+from tiapp.models.families.boards import PSEUDO_TRIADS, is_first, pair_share
+from tiapp.models.families.softmax import SoftmaxModel, logistic, sharpness
 
 HELP = f"""\
 A small neural network with no notion of order. It is told which item is on the left and which on
@@ -45,7 +31,7 @@ The *strength* plotted is an item's mean output against every other item, from b
 The extension is ours, since the network has only two sides. It looks at each pair on the board, as
 they stand from left to right, and an item's output is its mean over its two pairs. It then learns
 from the two pairs that hold the item taken, one after the other, at half the rate.
-{words.PSEUDO_TRIADS}
+{PSEUDO_TRIADS}
 
 ## Source
 
@@ -90,171 +76,126 @@ PARAMETERS = (
 LEFT, RIGHT = 0, 1
 
 
-class BackpropState(NamedTuple):
+class Backprop(SoftmaxModel):
+    title = "Backpropagation"
+    summary = "A small neural network that answers left or right (after De Lillo et al. 2001)."
+    help = HELP
+    parameters = PARAMETERS
+    variables = (Variable("strength", "Strength"),)
     alpha: float
     beta: float
+    hidden: int
     spread: float
-    inward: np.ndarray  # [hidden unit, input]: the left items, the right items, then the bias
-    outward: np.ndarray  # [side, hidden unit], then the bias
-    hidden: np.ndarray  # [hidden unit]: scratch
-    outputs: np.ndarray  # [side]: scratch
-    shares: np.ndarray  # [position]: scratch
 
+    def start(self) -> None:
+        # Each row ends with a bias. The inputs are the items on the left, then those on the right.
+        self.inward = self.random_weights(self.hidden, 2 * len(self.items) + 1)
+        self.outward = self.random_weights(2, self.hidden + 1)
+        self.activity = np.zeros(self.hidden)  # of the hidden units, in the last `forward`
 
-def build(values: Values, task: Task) -> BackpropState:
-    return BackpropState(
-        alpha=values["alpha"],
-        beta=values["beta"],
-        spread=values["spread"],
-        inward=np.zeros((values["hidden"], 2 * task.items + 1)),
-        outward=np.zeros((2, values["hidden"] + 1)),
-        hidden=np.zeros(values["hidden"]),
-        outputs=np.zeros(2),
-        shares=np.zeros(3),
-    )
+    def random_weights(self, rows: int, columns: int) -> np.ndarray:
+        weights = np.zeros((rows, columns))
+        for row in range(rows):
+            for column in range(columns):
+                weights[row, column] = self.spread * (2 * uniform(self.stream) - 1)
+        return weights
 
+    def forward(self, left: int, right: int) -> tuple[float, float]:
+        """The output for each side."""
+        inward, outward, items = self.inward, self.outward, len(self.items)
+        first, second = outward[LEFT, -1], outward[RIGHT, -1]
+        for unit in range(self.hidden):
+            active = logistic(inward[unit, left] + inward[unit, items + right] + inward[unit, -1])
+            self.activity[unit] = active
+            first += outward[LEFT, unit] * active
+            second += outward[RIGHT, unit] * active
+        return logistic(first), logistic(second)
 
-@kernel
-def start(state: BackpropState, stream: Stream) -> None:
-    for weights in (state.inward, state.outward):
-        for index in range(weights.size):
-            weights.flat[index] = state.spread * (2.0 * uniform(stream) - 1.0)
+    def train(self, left: int, right: int, left_won: bool, rate: float) -> None:
+        """One step down the gradient of half the squared error."""
+        inward, outward, items = self.inward, self.outward, len(self.items)
+        first, second = self.forward(left, right)
+        left_step = rate * (int(left_won) - first) * first * (1 - first)
+        right_step = rate * (int(not left_won) - second) * second * (1 - second)
+        for unit in range(self.hidden):
+            active = self.activity[unit]
+            blame = left_step * outward[LEFT, unit] + right_step * outward[RIGHT, unit]
+            for source in (left, items + right, 2 * items):
+                inward[unit, source] += blame * active * (1 - active)
+            outward[LEFT, unit] += left_step * active
+            outward[RIGHT, unit] += right_step * active
+        outward[LEFT, -1] += left_step
+        outward[RIGHT, -1] += right_step
 
+    def learn(self, board: Board, choice: int, rewarded: bool) -> None:
+        taken = board.index(choice)
+        for other in range(len(board)):
+            rate = self.alpha * pair_share(board, choice, other)
+            if rate > 0.0:
+                left, right = min(taken, other), max(taken, other)
+                self.train(board[left], board[right], rewarded == (left == taken), rate)
 
-@large_kernel
-def forward(state: BackpropState, left: int, right: int) -> None:
-    inward, items = state.inward, state.inward.shape[1] // 2
-    for unit in range(len(state.hidden)):
-        total = inward[unit, left] + inward[unit, items + right] + inward[unit, -1]
-        state.hidden[unit] = logistic(total)
-    for side in range(2):
-        total = state.outward[side, -1]
-        for unit in range(len(state.hidden)):
-            total += state.outward[side, unit] * state.hidden[unit]
-        state.outputs[side] = logistic(total)
+    def outputs(self, board: Board) -> np.ndarray:
+        """[position]: its item's output, averaged over the pairs that hold it."""
+        outputs = self.shares
+        outputs[0] = outputs[1] = outputs[2] = 0.0
+        for right in range(1, len(board)):
+            for left in range(right if is_first(board, right) else 0):
+                share = pair_share(board, board[right], left)
+                if share > 0.0:
+                    first, second = self.forward(board[left], board[right])
+                    outputs[left] += share * first
+                    outputs[right] += share * second
+        for position, item in enumerate(board):
+            outputs[position] = outputs[board.index(item)]
+        return outputs
 
+    def chances(self, board: Board) -> np.ndarray:
+        outputs = self.outputs(board)
+        for position in range(len(board)):
+            self.shares[position] = self.beta * outputs[position]
+        return self.softmax(board)
 
-@large_kernel
-def train(state: BackpropState, left: int, right: int, left_won: bool, rate: float) -> None:
-    forward(state, left, right)
-    inward, outward, items = state.inward, state.outward, state.inward.shape[1] // 2
-    first, second = state.outputs[LEFT], state.outputs[RIGHT]
-    left_step = rate * (int(left_won) - first) * first * (1.0 - first)
-    right_step = rate * (int(not left_won) - second) * second * (1.0 - second)
-    for unit in range(len(state.hidden)):
-        active = state.hidden[unit]
-        blame = left_step * outward[LEFT, unit] + right_step * outward[RIGHT, unit]
-        for source in (left, items + right, 2 * items):
-            inward[unit, source] += blame * active * (1.0 - active)
-        outward[LEFT, unit] += left_step * active
-        outward[RIGHT, unit] += right_step * active
-    outward[LEFT, -1] += left_step
-    outward[RIGHT, -1] += right_step
+    def strength(self) -> np.ndarray:
+        items = len(self.items)
+        strength = np.zeros(items)
+        for left in range(items):
+            for right in range(items):
+                if left != right:
+                    first, second = self.forward(left, right)
+                    strength[left] += first / (2 * items - 2)
+                    strength[right] += second / (2 * items - 2)
+        return strength
 
-
-@kernel
-def first_copy(board: Board, position: int) -> int:
-    return position if is_first(board, position) else 0 if board[0] == board[position] else 1
-
-
-@kernel
-def score(state: BackpropState, board: Board, out: np.ndarray) -> None:
-    """Fill `out[position]` with its item's output, averaged over the pairs that hold it."""
-    for position in range(len(board)):
-        out[position] = 0.0
-    for right in range(1, len(board)):
-        if not is_first(board, right):
-            continue
-        for left in range(right):
-            share = pair_share(board, right, left)
-            if share > 0.0:
-                forward(state, board[left], board[right])
-                out[left] += share * state.outputs[LEFT]
-                out[right] += share * state.outputs[RIGHT]
-    for position in range(len(board)):
-        out[position] = out[first_copy(board, position)]
-
-
-@kernel
-def chances(state: BackpropState, board: Board, out: np.ndarray) -> None:
-    score(state, board, out)
-    for position in range(len(board)):
-        out[position] *= state.beta
-    softmax(board, out)
-
-
-@kernel
-def choose(state: BackpropState, board: Board, stream: Stream) -> int:
-    chances(state, board, state.shares)
-    return pick(stream, state.shares, len(board))
-
-
-@kernel
-def learn(
-    state: BackpropState, board: Board, position: int, rewarded: bool, stream: Stream
-) -> None:
-    taken = first_copy(board, position)
-    for other in range(len(board)):
-        rate = state.alpha * pair_share(board, taken, other)
-        if rate > 0.0:
-            left, right = min(taken, other), max(taken, other)
-            train(state, board[left], board[right], rewarded == (left == taken), rate)
-
-
-@large_kernel
-def observe(state: BackpropState, out: np.ndarray) -> None:
-    items = out.shape[1]
-    for item in range(items):
-        out[0, item] = 0.0
-    for left in range(items):
-        for right in range(items):
-            if left != right:
-                forward(state, left, right)
-                out[0, left] += state.outputs[LEFT] / (2 * items - 2)
-                out[0, right] += state.outputs[RIGHT] / (2 * items - 2)
-
-
-def explain(moment: Moment[BackpropState]) -> Explanation:
-    old, new = np.zeros((2, len(moment.board)))
-    score(moment.before, np.array(moment.board), old)
-    score(moment.after, np.array(moment.board), new)
-    moves = words.each_item(moment, lambda at: words.move(old[at], new[at]))
-    learned = f"{words.outcome(moment)}. After one step of learning, the output for {moves}."
-    return Explanation(
-        attend=f"Its outputs were {words.each_item(moment, lambda at: words.figure(old[at]))}.",
-        act=words.describe_choice(moment, chances),
-        learn=words.PROBE if moment.rewarded is None else learned,
-    )
-
-
-def draw_weights(moment: Moment[BackpropState]) -> list[Chart]:
-    inward, outward = moment.after.inward, moment.after.outward[:, :-1].T
-    units = [str(unit + 1) for unit in range(len(inward))]
-    inputs = [f"{name} {side}" for side in ("left", "right") for name in moment.names]
-    most = float(max(np.abs(inward).max(), np.abs(outward).max(), 1e-9))
-    return [
-        Heat(title, label, "Hidden unit", "Weight", columns, units, weights, (-most, most), True)
-        for title, label, columns, weights in (
-            ("Weights into the hidden layer", "Input", [*inputs, "Bias"], inward.copy()),
-            ("Weights out of it", "Output", ["Left", "Right"], outward.copy()),
+    def explain(self, moment: Moment) -> Explanation:
+        old, new = (
+            dict(zip(moment.board, each.outputs(moment.board), strict=False))
+            for each in (moment.before, self)
         )
-    ]
+        changes = each_item(moment, lambda item: narration.change(old[item], new[item]))
+        learned = f"After one step of learning, the output for {changes}."
+        outputs = each_item(moment, lambda item: narration.figure(old[item]))
+        return Explanation(
+            attend=f"Its outputs were {outputs}.",
+            act=narration.describe_choice(moment),
+            learn=narration.PROBE
+            if moment.rewarded is None
+            else f"{narration.outcome(moment)}. {learned}",
+        )
 
+    @view("Weights")
+    def draw_weights(self, moment: Moment) -> list[Chart]:
+        inward, outward = self.inward.copy(), self.outward[:, :-1].T.copy()
+        units = [str(unit + 1) for unit in range(self.hidden)]
+        inputs = [f"{name} {side}" for side in ("left", "right") for name in moment.names]
+        most = float(max(np.abs(inward).max(), np.abs(outward).max(), 1e-9))
+        return [
+            Heat(title, label, "Hidden unit", "Weight", columns, units, cells, (-most, most), True)
+            for title, label, columns, cells in (
+                ("Weights into the hidden layer", "Input", [*inputs, "Bias"], inward),
+                ("Weights out of it", "Output", ["Left", "Right"], outward),
+            )
+        ]
 
-MODEL = Model(
-    name="backprop",
-    title="Backpropagation",
-    summary="A small neural network that answers left or right (after De Lillo et al. 2001).",
-    help=HELP,
-    parameters=PARAMETERS,
-    build=build,
-    start=start,
-    choose=choose,
-    learn=learn,
-    observe=observe,
-    variables=(Variable("strength", "Strength"),),
-    explain=explain,
-    chances=chances,
-    views=(View("Weights", draw_weights),),
-    departures=lambda values: [words.unchecked("De Lillo et al. (2001)")],
-)
+    def departures(self) -> list[str]:
+        return [narration.unchecked("De Lillo et al. (2001)")]

@@ -1,28 +1,16 @@
 """Betasort: each item has an uncertain place on a line, and errors move absent items too."""
 
-from typing import NamedTuple
+import math
 
 import numpy as np
 
 from tiapp.charts import Chart, Plot, Series
-from tiapp.models.interface import (
-    Board,
-    Explanation,
-    Model,
-    Moment,
-    Parameter,
-    Stream,
-    Task,
-    Values,
-    Variable,
-    View,
-    kernel,
-)
-from tiapp.models.interface import value_words as words
-from tiapp.models.interface.beta import COLUMNS, LARGEST, A, B, chance_largest, draw_beta
-from tiapp.models.interface.random import happens
-from tiapp.models.interface.tier_words import listed
-from tiapp.models.interface.values import clear, is_first
+from tiapp.models.base import Board, Explanation, Moment, Parameter, Subject, Variable, view
+from tiapp.models.base.beta import COLUMNS, LARGEST, A, B, chance_largest, draw_beta
+from tiapp.models.base.narration import PROBE, change, describe_taking, each_item, figure
+from tiapp.models.base.random import happens
+from tiapp.models.families.boards import PSEUDO_TRIADS, is_first
+from tiapp.words import listed
 
 HELP = f"""\
 Each item has an uncertain place between 0 and 1, a beta distribution. The model draws a place for
@@ -47,7 +35,7 @@ The chances shown and fitted come from numerical integration, good to about 1 in
 ## Triads
 
 As in the authors' code: after an error both items not taken gain 1 in U, and m(n) is the higher of
-their places. {words.PSEUDO_TRIADS}
+their places. {PSEUDO_TRIADS}
 
 ## Source
 
@@ -79,111 +67,137 @@ PARAMETERS = (
         fit=(0.0, 1.0),
     ),
 )
-UPPER, LOWER, GOOD, BAD = range(4)
 
 
-class BetasortState(NamedTuple):
+class Betasort(Subject):
+    title = "Betasort"
+    summary = (
+        "Places each item on a line, and after an error moves absent items too "
+        "(Jensen et al. 2015)."
+    )
+    help = HELP
+    parameters = PARAMETERS
+    variables = (
+        Variable("place", "Place"),
+        Variable("upper", "Evidence for high", plotted=False),
+        Variable("lower", "Evidence for low", plotted=False),
+    )
     tau: float
     xi: float
-    memory: np.ndarray  # [item, UPPER, LOWER, GOOD or BAD]
-    draws: np.ndarray  # [position]: on the last board; -1 for a further copy of an item
-    guessed: np.ndarray  # whether the last choice was random
-    table: np.ndarray  # scratch for `chance_largest`
 
+    def start(self) -> None:
+        items = len(self.items)
+        self.high, self.low = np.zeros(items), np.zeros(items)  # U and L
+        self.good, self.bad = np.zeros(items), np.zeros(items)  # G and B
+        self.guessed = False  # whether the last choice was random
+        self.draws = np.zeros(3)  # [position]: on the last board
+        self.shares, self.table = np.zeros(3), np.zeros((3, COLUMNS))  # scratch for `chances`
 
-def build(values: Values, task: Task) -> BetasortState:
-    return BetasortState(
-        tau=values["tau"],
-        xi=values["xi"],
-        memory=np.zeros((task.items, 4)),
-        draws=np.zeros(3),
-        guessed=np.zeros(1, np.bool_),
-        table=np.zeros((3, COLUMNS)),
-    )
+    def is_known(self, item: int) -> bool:
+        return self.good[item] + self.bad[item] > 0.0
 
+    def mean(self, item: int) -> float:
+        evidence = self.high[item] + self.low[item]
+        return self.high[item] / evidence if evidence > 0.0 else 0.5
 
-@kernel
-def start(state: BetasortState, stream: Stream) -> None:
-    clear(state.memory)
+    def choose(self, board: Board) -> int:
+        self.guessed = happens(self.stream, self.tau)
+        best, recalled = 0, 0.0 if self.guessed else 1.0
+        for position, item in enumerate(board):
+            if is_first(board, position):
+                shape = recalled * self.high[item] + 1, recalled * self.low[item] + 1
+                self.draws[position] = draw_beta(self.stream, *shape)
+                if self.draws[position] > self.draws[best]:
+                    best = position
+        return board[best]
 
+    def learn(self, board: Board, choice: int, rewarded: bool) -> None:
+        high, low, good, bad = self.high, self.low, self.good, self.bad
+        bottom, top = self.mean(choice), 0.0
+        for position, item in enumerate(board):
+            if is_first(board, position):
+                good[item] = self.xi * good[item] + rewarded
+                bad[item] = self.xi * bad[item] + (not rewarded)
+                if item != choice:
+                    top = max(top, self.mean(item))
+        for item in self.items:
+            if not self.is_known(item):
+                continue
+            here = self.mean(item)
+            if rewarded:
+                up, down = here, 1.0 - here
+            elif item == choice:
+                up, down = 0.0, 1.0
+            elif item == board[0] or item == board[1] or item == board[-1]:
+                up, down = 1.0, 0.0
+            else:
+                up, down = shift_absent(here, bottom, top)
+            kept = self.xi * (good[item] / (2 * good[item] + bad[item]) + 0.5)  # E / (E + 1) + 0.5
+            high[item] = kept * high[item] + up
+            low[item] = kept * low[item] + down
 
-@kernel
-def is_known(state: BetasortState, item: int) -> bool:
-    return state.memory[item, GOOD] + state.memory[item, BAD] > 0.0
+    def chances(self, board: Board) -> np.ndarray:
+        count = 0
+        for position, item in enumerate(board):
+            if is_first(board, position):
+                self.table[count, A], self.table[count, B] = self.high[item] + 1, self.low[item] + 1
+                count += 1
+        chance_largest(self.table, count)
+        row = 0
+        for position in range(len(board)):
+            self.shares[position] = 0.0
+            if is_first(board, position):
+                self.shares[position] = (1 - self.tau) * self.table[row, LARGEST] + self.tau / count
+                row += 1
+        return self.shares[: len(board)]
 
+    def place(self, item: int) -> float:
+        return self.mean(item) if self.is_known(item) else math.nan
 
-@kernel
-def place(state: BetasortState, item: int) -> float:
-    evidence = state.memory[item, UPPER] + state.memory[item, LOWER]
-    return state.memory[item, UPPER] / evidence if evidence > 0.0 else 0.5
+    def upper(self, item: int) -> float:
+        return self.high[item] if self.is_known(item) else math.nan
 
+    def lower(self, item: int) -> float:
+        return self.low[item] if self.is_known(item) else math.nan
 
-@kernel
-def choose(state: BetasortState, board: Board, stream: Stream) -> int:
-    state.guessed[0] = happens(stream, state.tau)
-    best, recalled = 0, 0.0 if state.guessed[0] else 1.0
-    for position in range(len(board)):
-        state.draws[position] = -1.0
-        if is_first(board, position):
-            upper, lower = (
-                state.memory[board[position], UPPER],
-                state.memory[board[position], LOWER],
+    def explain(self, moment: Moment) -> Explanation:
+        places = each_item(moment, lambda item: f"at {figure(moment.before.mean(item))}")
+        draws = each_item(moment, lambda item: figure(self.draws[moment.board.index(item)]))
+        how = "This time it chose at random." if self.guessed else f"Its draws were {draws}."
+        return Explanation(
+            attend=f"It placed {places}.",
+            act=f"{how} {describe_taking(moment)}",
+            learn=PROBE if moment.rewarded is None else self._describe_learning(moment),
+        )
+
+    def _describe_learning(self, moment: Moment) -> str:
+        if moment.rewarded:
+            evidence = self.high[moment.choice] + self.low[moment.choice]
+            return (
+                "Rewarded, so every known item kept its place and gained 1 in evidence. "
+                f"{moment.names[moment.choice]} now rests on {figure(evidence)}."
             )
-            state.draws[position] = draw_beta(stream, recalled * upper + 1, recalled * lower + 1)
-            if state.draws[position] > state.draws[best]:
-                best = position
-    return best
+        ends = [(moment.before.mean(item), self.mean(item)) for item in self.items]
+        shown = each_item(moment, lambda item: change(*ends[item]))
+        absent = [
+            f"{moment.names[item]} {change(old, new)}"
+            for item, (old, new) in enumerate(ends)
+            if item not in moment.board and abs(new - old) > 1e-9
+        ]
+        return f"Not rewarded: {shown}." + (f" Though absent, {listed(absent)}." if absent else "")
+
+    @view("Places")
+    def draw_places(self, moment: Moment) -> list[Chart]:
+        from scipy.stats import beta
+
+        x = np.linspace(0, 1, 201)
+        curves = [
+            Series(name, x, beta.pdf(x, self.high[item] + 1, self.low[item] + 1), item=item)
+            for item, name in enumerate(moment.names)
+        ]
+        return [Plot("Where it thinks each item stands", "Place (1 is best)", "Density", curves)]
 
 
-@kernel
-def chances(state: BetasortState, board: Board, out: np.ndarray) -> None:
-    count = 0
-    for position in range(len(board)):
-        if is_first(board, position):
-            state.table[count, A] = state.memory[board[position], UPPER] + 1.0
-            state.table[count, B] = state.memory[board[position], LOWER] + 1.0
-            count += 1
-    chance_largest(state.table, count)
-    row = 0
-    for position in range(len(board)):
-        out[position] = 0.0
-        if is_first(board, position):
-            out[position] = (1.0 - state.tau) * state.table[row, LARGEST] + state.tau / count
-            row += 1
-
-
-@kernel
-def learn(
-    state: BetasortState, board: Board, position: int, rewarded: bool, stream: Stream
-) -> None:
-    memory, taken = state.memory, board[position]
-    bottom, top = place(state, taken), 0.0
-    for shown in range(len(board)):
-        if is_first(board, shown):
-            item = board[shown]
-            memory[item, GOOD] = state.xi * memory[item, GOOD] + rewarded
-            memory[item, BAD] = state.xi * memory[item, BAD] + (not rewarded)
-            if item != taken:
-                top = max(top, place(state, item))
-    for item in range(len(memory)):
-        if not is_known(state, item):
-            continue
-        here = place(state, item)
-        if rewarded:
-            up, down = here, 1.0 - here
-        elif item == taken:
-            up, down = 0.0, 1.0
-        elif item == board[0] or item == board[1] or item == board[-1]:
-            up, down = 1.0, 0.0
-        else:
-            up, down = shift_absent(here, bottom, top)
-        good = memory[item, GOOD]
-        kept = state.xi * (good / (2.0 * good + memory[item, BAD]) + 0.5)  # E / (E + 1) + 0.5
-        memory[item, UPPER] = kept * memory[item, UPPER] + up
-        memory[item, LOWER] = kept * memory[item, LOWER] + down
-
-
-@kernel
 def shift_absent(here: float, bottom: float, top: float) -> tuple[float, float]:
     """What U and L gain after an error that took the item placed at `bottom` over that at `top`."""
     if bottom < here < top:
@@ -191,79 +205,3 @@ def shift_absent(here: float, bottom: float, top: float) -> tuple[float, float]:
     if here < top:
         return 0.0, 1.0
     return (1.0 if here > bottom else 0.0), 0.0
-
-
-@kernel
-def observe(state: BetasortState, out: np.ndarray) -> None:
-    for item in range(len(state.memory)):
-        if is_known(state, item):
-            out[0, item] = place(state, item)
-            out[1, item] = state.memory[item, UPPER]
-            out[2, item] = state.memory[item, LOWER]
-
-
-def explain(moment: Moment[BetasortState]) -> Explanation:
-    before, after = moment.before, moment.after
-    places = words.each_item(
-        moment, lambda at: f"at {words.figure(place(before, moment.board[at]))}"
-    )
-    draws = words.each_item(moment, lambda at: words.figure(after.draws[at]))
-    how = "This time it chose at random." if after.guessed[0] else f"Its draws were {draws}."
-    return Explanation(
-        attend=f"It placed {places}.",
-        act=f"{how} {words.describe_taking(moment)}",
-        learn=_describe_learning(moment),
-    )
-
-
-def _describe_learning(moment: Moment[BetasortState]) -> str:
-    if moment.rewarded is None:
-        return words.PROBE
-    if moment.rewarded:
-        evidence = moment.after.memory[moment.board[moment.position], [UPPER, LOWER]].sum()
-        return (
-            "Rewarded, so every known item kept its place and gained 1 in evidence. "
-            f"{moment.name_at(moment.position)} now rests on {words.figure(evidence)}."
-        )
-    ends = [(place(moment.before, k), place(moment.after, k)) for k in range(len(moment.names))]
-    shown = words.each_item(moment, lambda at: words.move(*ends[moment.board[at]]))
-    absent = [
-        f"{moment.names[item]} {words.move(old, new)}"
-        for item, (old, new) in enumerate(ends)
-        if item not in moment.board and abs(new - old) > 1e-9
-    ]
-    return f"Not rewarded: {shown}." + (f" Though absent, {listed(absent)}." if absent else "")
-
-
-def draw_places(moment: Moment[BetasortState]) -> list[Chart]:
-    from scipy.stats import beta
-
-    x, memory = np.linspace(0, 1, 201), moment.after.memory
-    curves = [
-        Series(name, x, beta.pdf(x, memory[item, UPPER] + 1, memory[item, LOWER] + 1), item=item)
-        for item, name in enumerate(moment.names)
-    ]
-    return [Plot("Where it thinks each item stands", "Place (1 is best)", "Density", curves)]
-
-
-MODEL = Model(
-    name="betasort",
-    title="Betasort",
-    summary="Places each item on a line, and after an error moves absent items too "
-    "(Jensen et al. 2015).",
-    help=HELP,
-    parameters=PARAMETERS,
-    build=build,
-    start=start,
-    choose=choose,
-    learn=learn,
-    observe=observe,
-    variables=(
-        Variable("place", "Place"),
-        Variable("upper", "Evidence for high", plotted=False),
-        Variable("lower", "Evidence for low", plotted=False),
-    ),
-    explain=explain,
-    chances=chances,
-    views=(View("Places", draw_places),),
-)

@@ -1,24 +1,13 @@
 """McGonigle and Chalmers's binary sampling: a trained subject weighs one pair, drawn at random."""
 
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
-from tiapp.models.interface import (
-    Board,
-    Column,
-    Explanation,
-    Model,
-    Moment,
-    Stream,
-    Task,
-    Values,
-    kernel,
-)
-from tiapp.models.interface.given import UNCHANGED, describe_forcing, learn_nothing
-from tiapp.models.interface.random import below, happens
-from tiapp.models.interface.tier_words import SOURCE
+from tiapp.models.base import Board, Column, Explanation, Moment, Subject, Task
+from tiapp.models.base.random import below, happens
+from tiapp.models.families.pretrained import UNCHANGED, describe_forcing
+from tiapp.models.families.rules import BRYSON_AND_LEONG
 
 HELP = f"""\
 A subject that has already been trained, and knows the premises but not the order.
@@ -41,14 +30,98 @@ items on a board count as one. The theory covers a single series, and is refused
 
 ## Source
 
-McGonigle and Chalmers (1977), as described in Appendix A of: {SOURCE}
+McGonigle and Chalmers (1977), as described in Appendix A of: {BRYSON_AND_LEONG}
 """
 
 
-class BinarySamplingState(NamedTuple):
-    series: np.ndarray  # [rank]: the item, best first
-    ranks: np.ndarray  # [item]
-    sampled: np.ndarray  # ranks: the better and worse of the last pair drawn, and the one preferred
+class BinarySampling(Subject):
+    title = "Binary sampling"
+    summary = (
+        "A trained subject that weighs one pair, seen or imagined (McGonigle and Chalmers 1977)."
+    )
+    help = HELP
+    columns = (
+        Column("sampled_1", "Better of the pair considered", "item"),
+        Column("sampled_2", "Worse of the pair considered", "item"),
+    )
+    pretrained = True
+
+    def prepare(self) -> None:
+        self.series = np.array(single_series(self.task), np.int64)  # [rank]: the item, best first
+        self.ranks = np.argsort(self.series)
+        self.shares = np.zeros(3)  # scratch for `chances`
+
+    def start(self) -> None:
+        self.sampled_1 = self.sampled_2 = self.preferred = 0  # items, on the last trial
+
+    def choose(self, board: Board) -> int:
+        best, count = self.span(board)
+        first = below(self.stream, count)
+        second = (first + 1 + below(self.stream, count - 1)) % count
+        better, worse = best + min(first, second), best + max(first, second)
+        rank = better if happens(self.stream, self.chance_of_better(better, worse)) else worse
+        self.sampled_1, self.sampled_2 = self.series[better], self.series[worse]
+        self.preferred = self.series[rank]
+        return board[self.nearest(board, rank)]
+
+    def span(self, board: Board) -> tuple[int, int]:
+        """The best rank on the board, and how many ranks there are from it to the worst."""
+        best, worst = len(self.series), 0
+        for item in board:
+            best, worst = min(best, self.ranks[item]), max(worst, self.ranks[item])
+        return best, worst - best + 1
+
+    def chance_of_better(self, better: int, worse: int) -> float:
+        known = worse == better + 1 or better == 0 or worse == len(self.series) - 1
+        return 1.0 if known else 0.5
+
+    def nearest(self, board: Board, rank: int) -> int:
+        """The position of the item at this rank or, if it is absent, of the nearest better one."""
+        found, nearest = 0, -1
+        for position, item in enumerate(board):
+            if nearest < self.ranks[item] <= rank:
+                found, nearest = position, self.ranks[item]
+        return found
+
+    def chances(self, board: Board) -> np.ndarray:
+        self.shares[:] = 0.0
+        best, count = self.span(board)
+        each = 2.0 / (count * (count - 1))
+        for better in range(best, best + count):
+            for worse in range(better + 1, best + count):
+                chance = self.chance_of_better(better, worse)
+                self.shares[self.nearest(board, better)] += each * chance
+                self.shares[self.nearest(board, worse)] += each * (1.0 - chance)
+        return self.shares[: len(board)]
+
+    def validate(self, board_sizes: frozenset[int]) -> str | None:
+        if single_series(self.task):
+            return None
+        return (
+            "Binary sampling is a theory of one unbranched series, and says nothing of separate "
+            "lists or circles. Use a single chain, or another model."
+        )
+
+    def explain(self, moment: Moment) -> Explanation:
+        taken, preferred = moment.name_at(moment.intended), moment.names[self.preferred]
+        high, low = self.ranks[self.sampled_1], self.ranks[self.sampled_2]
+        better, worse = moment.names[self.sampled_1], moment.names[self.sampled_2]
+        count = self.span(moment.board)[1]
+        pairs = count * (count - 1) // 2
+        drawn = f", one of {pairs} pairs that came to mind" if pairs > 1 else ""
+        if low == high + 1:
+            why = "That pair was trained, so"
+        elif high == 0:
+            why = f"{better} was always right, so"
+        elif low == len(self.series) - 1:
+            why = f"{worse} was always wrong, so"
+        else:
+            why = "That pair was never trained, and by chance"
+        act = f"{why} it took {taken}."
+        if preferred != taken:
+            act = f"{why} it wanted {preferred}, which is not there and led it on to {taken}."
+        attend = f"It considered {better} and {worse}{drawn}."
+        return Explanation(attend, act + describe_forcing(moment), UNCHANGED)
 
 
 def single_series(task: Task) -> list[int] | None:
@@ -59,129 +132,3 @@ def single_series(task: Task) -> list[int] | None:
         series.append(below_it[series[-1]])
     whole = len(set(series)) == task.items and set(pairwise(series)) == set(task.premises)
     return series if whole else None
-
-
-def objection(values: Values, task: Task, sizes: frozenset[int]) -> str | None:
-    if single_series(task):
-        return None
-    return (
-        "Binary sampling is a theory of one unbranched series, and says nothing of separate lists "
-        "or circles. Use a single chain, or another model."
-    )
-
-
-def build(values: Values, task: Task) -> BinarySamplingState:
-    series = np.array(single_series(task), np.int64)
-    return BinarySamplingState(series, np.argsort(series), np.zeros(3, np.int64))
-
-
-@kernel
-def start(state: BinarySamplingState, stream: Stream) -> None:
-    pass
-
-
-@kernel
-def span(state: BinarySamplingState, board: Board) -> tuple[int, int]:
-    """The best rank on the board, and how many ranks there are from it to the worst."""
-    best, worst = len(state.series), 0
-    for position in range(len(board)):
-        rank = state.ranks[board[position]]
-        best, worst = min(best, rank), max(worst, rank)
-    return best, worst - best + 1
-
-
-@kernel
-def chance_of_better(state: BinarySamplingState, better: int, worse: int) -> float:
-    known = worse == better + 1 or better == 0 or worse == len(state.series) - 1
-    return 1.0 if known else 0.5
-
-
-@kernel
-def reach(state: BinarySamplingState, board: Board, rank: int) -> int:
-    """The position of the item at this rank or, if it is absent, of the nearest better one."""
-    found, nearest = 0, -1
-    for position in range(len(board)):
-        if nearest < state.ranks[board[position]] <= rank:
-            found, nearest = position, state.ranks[board[position]]
-    return found
-
-
-@kernel
-def choose(state: BinarySamplingState, board: Board, stream: Stream) -> int:
-    best, count = span(state, board)
-    first = below(stream, count)
-    second = (first + 1 + below(stream, count - 1)) % count
-    better, worse = best + min(first, second), best + max(first, second)
-    preferred = better if happens(stream, chance_of_better(state, better, worse)) else worse
-    state.sampled[0], state.sampled[1], state.sampled[2] = better, worse, preferred
-    return reach(state, board, preferred)
-
-
-@kernel
-def chances(state: BinarySamplingState, board: Board, out: np.ndarray) -> None:
-    for position in range(len(board)):
-        out[position] = 0.0
-    best, count = span(state, board)
-    each = 2.0 / (count * (count - 1))
-    for better in range(best, best + count):
-        for worse in range(better + 1, best + count):
-            chance = chance_of_better(state, better, worse)
-            out[reach(state, board, better)] += each * chance
-            out[reach(state, board, worse)] += each * (1.0 - chance)
-
-
-@kernel
-def observe(state: BinarySamplingState, out: np.ndarray) -> None:
-    pass
-
-
-@kernel
-def report(state: BinarySamplingState, board: Board, answer: int, out: np.ndarray) -> None:
-    out[0], out[1] = state.series[state.sampled[0]], state.series[state.sampled[1]]
-
-
-def explain(moment: Moment[BinarySamplingState]) -> Explanation:
-    state, taken = moment.after, moment.name_at(moment.intended)
-    high, low, _ = state.sampled
-    better, worse, preferred = (moment.names[state.series[rank]] for rank in state.sampled)
-    count = span(state, np.array(moment.board))[1]
-    pairs = count * (count - 1) // 2
-    drawn = f", one of {pairs} pairs that came to mind" if pairs > 1 else ""
-    if low == high + 1:
-        why = "That pair was trained, so"
-    elif high == 0:
-        why = f"{better} was always right, so"
-    elif low == len(state.series) - 1:
-        why = f"{worse} was always wrong, so"
-    else:
-        why = "That pair was never trained, and by chance"
-    act = f"{why} it took {taken}."
-    if preferred != taken:
-        act = f"{why} it wanted {preferred}, which is not there and led it on to {taken}."
-    attend = f"It considered {better} and {worse}{drawn}."
-    return Explanation(attend, act + describe_forcing(moment), UNCHANGED)
-
-
-MODEL = Model(
-    name="binary-sampling",
-    title="Binary sampling",
-    summary="A trained subject that weighs one pair, seen or imagined "
-    "(McGonigle and Chalmers 1977).",
-    help=HELP,
-    parameters=(),
-    build=build,
-    start=start,
-    choose=choose,
-    learn=learn_nothing,
-    observe=observe,
-    variables=(),
-    explain=explain,
-    chances=chances,
-    report=report,
-    columns=(
-        Column("sampled_1", "Better of the pair considered", "item"),
-        Column("sampled_2", "Worse of the pair considered", "item"),
-    ),
-    objection=objection,
-    given_premises=True,
-)

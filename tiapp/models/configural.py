@@ -1,26 +1,13 @@
 """Wynne's configural model: Rescorla-Wagner, plus a value for each item within each pair."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from tiapp.models.interface import (
-    Board,
-    Explanation,
-    Model,
-    Moment,
-    Parameter,
-    Stream,
-    Task,
-    Values,
-    View,
-    kernel,
-    wynne,
-)
-from tiapp.models.interface import value_words as words
-from tiapp.models.interface.random import pick
-from tiapp.models.interface.values import clear, over_pairs, pair_share
-from tiapp.models.interface.wynne import learn_elements, softmax_of_ratios, start_elements
+from tiapp.charts import Chart
+from tiapp.models.base import Board, Explanation, Moment, Parameter, view
+from tiapp.models.base.narration import PROBE, change, describe_choice, each_item, figure
+from tiapp.models.families import wynne
+from tiapp.models.families.boards import PSEUDO_TRIADS, over_pairs, pair_chart, pair_share
+from tiapp.models.families.wynne import WynneModel
 
 HELP = f"""\
 The Rescorla-Wagner model, with a further value for each item *within each pair*. That lets it learn
@@ -38,7 +25,7 @@ value, so the more the premises lean on them, the less is left for BD. With γ =
 ## Triads
 
 The extension is ours. An item stands in two pairs: its configural value is the mean of the two, and
-each gets half the usual step. Shares are taken of all three strengths. {words.PSEUDO_TRIADS}
+each gets half the usual step. Shares are taken of all three strengths. {PSEUDO_TRIADS}
 
 ## Source
 
@@ -57,99 +44,43 @@ GAMMA = Parameter(
 )
 
 
-class ConfiguralState(NamedTuple):
-    alpha: float
-    beta: float
+class Configural(WynneModel):
+    title = "Configural"
+    summary = "Rescorla-Wagner, plus a value for each item within each pair (after Wynne 1995)."
+    help = HELP
+    parameters = (*wynne.PARAMETERS, GAMMA)
     gamma: float
-    values: np.ndarray  # [item]
-    common: np.ndarray  # Z
-    pairs: np.ndarray  # [item, the item beside it]: C
-    shares: np.ndarray  # [position]: scratch
 
+    def start(self) -> None:
+        WynneModel.start(self)
+        self.pairs = np.zeros((len(self.items), len(self.items)))  # C[item, the item beside it]
 
-def build(values: Values, task: Task) -> ConfiguralState:
-    return ConfiguralState(
-        alpha=values["alpha"],
-        beta=values["beta"],
-        gamma=values["gamma"],
-        values=np.zeros(task.items),
-        common=np.zeros(1),
-        pairs=np.zeros((task.items, task.items)),
-        shares=np.zeros(3),
-    )
+    def strength(self, board: Board, item: int) -> float:
+        return self.value[item] + self.common + self.gamma * over_pairs(self.pairs, board, item)
 
+    def learn(self, board: Board, choice: int, rewarded: bool) -> None:
+        WynneModel.learn(self, board, choice, rewarded)
+        for position, other in enumerate(board):
+            error = int(rewarded) - self.pairs[choice, other]
+            self.pairs[choice, other] += pair_share(board, choice, position) * self.alpha * error
 
-@kernel
-def start(state: ConfiguralState, stream: Stream) -> None:
-    start_elements(state, stream)
-    clear(state.pairs)
+    def explain(self, moment: Moment) -> Explanation:
+        before, board = moment.before, moment.board
 
+        def parts(item: int) -> str:
+            configural = figure(before.gamma * over_pairs(before.pairs, board, item))
+            return f"{figure(before.strength(board, item))} ({configural} of it configural)"
 
-@kernel
-def strength(state: ConfiguralState, board: Board, position: int) -> float:
-    alone = state.values[board[position]] + state.common[0]
-    return alone + state.gamma * over_pairs(state.pairs, board, position)
+        learned = PROBE
+        if moment.rewarded is not None:
+            old, new = (over_pairs(each.pairs, board, moment.choice) for each in (before, self))
+            learned = (
+                f"{self.describe_learning(moment)} The configural value of "
+                f"{moment.names[moment.choice]} on this board {change(old, new)}."
+            )
+        attend = f"The strengths were {each_item(moment, parts)}."
+        return Explanation(attend, describe_choice(moment), learned)
 
-
-@kernel
-def chances(state: ConfiguralState, board: Board, out: np.ndarray) -> None:
-    for position in range(len(board)):
-        out[position] = strength(state, board, position)
-    softmax_of_ratios(board, state.beta, out)
-
-
-@kernel
-def choose(state: ConfiguralState, board: Board, stream: Stream) -> int:
-    chances(state, board, state.shares)
-    return pick(stream, state.shares, len(board))
-
-
-@kernel
-def learn(
-    state: ConfiguralState, board: Board, position: int, rewarded: bool, stream: Stream
-) -> None:
-    item = board[position]
-    learn_elements(state, item, rewarded)
-    for other in range(len(board)):
-        error = int(rewarded) - state.pairs[item, board[other]]
-        state.pairs[item, board[other]] += pair_share(board, position, other) * state.alpha * error
-
-
-def explain(moment: Moment[ConfiguralState]) -> Explanation:
-    before, board = moment.before, np.array(moment.board)
-
-    def parts(at: int) -> str:
-        configural = words.figure(before.gamma * over_pairs(before.pairs, board, at))
-        return f"{words.figure(strength(before, board, at))} ({configural} of it configural)"
-
-    learned = words.PROBE
-    if moment.rewarded is not None:
-        old, new = (over_pairs(s.pairs, board, moment.position) for s in (before, moment.after))
-        learned = (
-            f"{wynne.describe_elements(moment)} The configural value of "
-            f"{moment.name_at(moment.position)} on this board {words.move(old, new)}."
-        )
-    return Explanation(
-        attend=f"The strengths were {words.each_item(moment, parts)}.",
-        act=words.describe_choice(moment, chances),
-        learn=learned,
-    )
-
-
-MODEL: Model[ConfiguralState] = Model(
-    name="configural",
-    title="Configural",
-    summary="Rescorla-Wagner, plus a value for each item within each pair (after Wynne 1995).",
-    help=HELP,
-    parameters=(*wynne.PARAMETERS, GAMMA),
-    build=build,
-    start=start,
-    choose=choose,
-    learn=learn,
-    observe=wynne.observe,
-    variables=wynne.VARIABLES,
-    explain=explain,
-    chances=chances,
-    views=(View("Pairs", lambda moment: [words.pair_chart(moment, moment.after.pairs, "Value")]),),
-    departures=lambda values: [words.unchecked("Wynne (1995)")],
-)
+    @view("Pairs")
+    def draw_pairs(self, moment: Moment) -> list[Chart]:
+        return [pair_chart(moment, self.pairs, "Value")]

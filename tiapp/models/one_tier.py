@@ -1,38 +1,13 @@
 """Bryson and Leong's one-tier model: a weight an item, and the highest is taken."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from tiapp.models.interface import (
-    Board,
-    Edit,
-    Explanation,
-    Model,
-    Moment,
-    Stream,
-    Task,
-    Values,
-    kernel,
-)
-from tiapp.models.interface import tier_words as words
-from tiapp.models.interface.rules import ACTIONS, SELECT, another
-from tiapp.models.interface.tiers import (
-    ATTENTION,
-    DELTA,
-    LATENCY,
-    ON_REWARD,
-    TAU,
-    UNSEEN,
-    WEIGHT,
-    X,
-    Y,
-    admit,
-    attend,
-    latency,
-    reinforce_items,
-    share_attention,
-)
+from tiapp.models.base import Board, Explanation, Moment, edit
+from tiapp.models.base.narration import outcome
+from tiapp.models.families import tier_narration as text
+from tiapp.models.families.boards import another
+from tiapp.models.families.rules import BRYSON_AND_LEONG, RULE_PLACE, admit, place_rule
+from tiapp.models.families.tiers import ATTENTION, DELTA, LATENCY, ON_REWARD, TAU, WEIGHT, TierModel
 
 HELP = f"""\
 Each item has a weight, and the agent takes the item with the highest. This is the model of the
@@ -41,126 +16,61 @@ primates are not.
 
 ## Learning
 
-{words.EQUATION_1} X is the item taken, and Y another on the board, drawn at random.
+{text.EQUATION_1} X is the item taken, and Y another on the board, drawn at random.
 
 N weights that sum to 1 can all be τ apart only if τ ≤ 2 / (N(N − 1)), which is 0.1 for five items.
 Above that they never settle.
 
 ## Where the paper is silent
 
-{words.READINGS}
+{text.READINGS}
 
 ## Departure
 
-The default is Equation 1 as printed. {words.TRANSFER}
+The default is Equation 1 as printed. {text.TRANSFER}
 
-{words.LATENCY_HELP}
+{text.LATENCY_HELP}
 
 ## Source
 
-{words.SOURCE}
+{BRYSON_AND_LEONG}
 """
 
 
-class OneTierState(NamedTuple):
-    tau: float
-    delta: float
-    transfer: bool
-    compete: bool
-    weights: np.ndarray  # [item]
-    priorities: np.ndarray  # [position]: the weights on the last board, before learning
-    shares: np.ndarray  # [position]: scratch
-    compared: np.ndarray  # the positions of X and Y on the last board
+class OneTier(TierModel):
+    title = "One-tier"
+    summary = "Learns a weight for each item and takes the highest (Bryson and Leong 2007)."
+    help = HELP
+    parameters = (TAU, DELTA, ON_REWARD, ATTENTION)
+    variables = (WEIGHT,)
+    columns = (LATENCY,)
 
+    def choose(self, board: Board) -> int:
+        return self.attend(board)
 
-def build(values: Values, task: Task) -> OneTierState:
-    return OneTierState(
-        tau=float(values["tau"]),
-        delta=float(values["delta"]),
-        transfer=values["on_reward"] == "transfer",
-        compete=values["attention"] == "competing",
-        weights=np.full(task.items, UNSEEN),
-        priorities=np.zeros(3),
-        shares=np.zeros(3),
-        compared=np.zeros(2, np.int64),
-    )
+    def learn(self, board: Board, choice: int, rewarded: bool) -> None:
+        admit(self.weight, board)
+        self.reinforce(choice, another(board, choice, self.stream), rewarded)
 
+    def chances(self, board: Board) -> np.ndarray:
+        self.share_attention(board)
+        return self.shares[: len(board)]
 
-@kernel
-def start(state: OneTierState, stream: Stream) -> None:
-    for item in range(len(state.weights)):
-        state.weights[item] = UNSEEN
+    def rule_for(self, item: int) -> tuple[float, float]:
+        return self.weight[item], 1.0
 
+    @edit("Move a rule", RULE_PLACE)
+    def rule(self, item: int, place: int) -> None:
+        place_rule(self.weight, item, place)
 
-@kernel
-def learn(state: OneTierState, board: Board, position: int, rewarded: bool, stream: Stream) -> None:
-    admit(state.weights, board)
-    other = another(board, position, stream)
-    state.compared[X], state.compared[Y] = position, other
-    reinforce_items(state, board[position], board[other], rewarded)
-
-
-@kernel
-def chances(state: OneTierState, board: Board, out: np.ndarray) -> None:
-    share_attention(state, board)
-    for position in range(len(board)):
-        out[position] = state.shares[position]
-
-
-@kernel
-def observe(state: OneTierState, out: np.ndarray) -> None:
-    for item in range(len(state.weights)):
-        if state.weights[item] != UNSEEN:
-            out[0, item] = state.weights[item]
-
-
-@kernel
-def rules(state: OneTierState, out: np.ndarray) -> None:
-    for item in range(len(state.weights)):
-        if state.weights[item] != UNSEEN:
-            out[item, 0], out[item, 1] = state.weights[item], 1.0
-
-
-@kernel
-def report(state: OneTierState, board: Board, answer: int, out: np.ndarray) -> None:
-    out[0] = latency(state, board)
-
-
-def explain(moment: Moment[OneTierState]) -> Explanation:
-    taken = moment.name_at(moment.position)
-    forced = moment.board[moment.position] != moment.board[moment.intended]
-    return Explanation(
-        attend=words.describe_attention(moment, moment.intended, "preferred"),
-        act=f"It was made to take {taken}." if forced else f"It took {taken}.",
-        learn=words.PROBE
-        if moment.rewarded is None
-        else f"{words.describe_outcome(moment)} {words.describe_item_update(moment)}",
-        attended=moment.intended,
-        action="" if forced else ACTIONS[SELECT],
-    )
-
-
-def edit_rule(state: OneTierState, values: Values, stream: Stream) -> None:
-    words.move(state.weights, values["item"], values["place"])
-
-
-MODEL = Model(
-    name="one-tier",
-    title="One-tier",
-    summary="Learns a weight for each item and takes the highest (Bryson and Leong 2007).",
-    help=HELP,
-    parameters=(TAU, DELTA, ON_REWARD, ATTENTION),
-    build=build,
-    start=start,
-    choose=attend,
-    learn=learn,
-    observe=observe,
-    variables=(WEIGHT,),
-    explain=explain,
-    chances=chances,
-    rules=rules,
-    report=report,
-    columns=(LATENCY,),
-    edits=(Edit("rule", "Move a rule", (words.RULE_PLACE,), edit_rule, takes_item=True),),
-    departures=words.shared_departures,
-)
+    def explain(self, moment: Moment) -> Explanation:
+        taken = moment.names[moment.choice]
+        return Explanation(
+            attend=text.describe_attention(moment, moment.board[moment.intended], "preferred"),
+            act=f"It was made to take {taken}." if moment.overruled else f"It took {taken}.",
+            learn=text.PROBE
+            if moment.rewarded is None
+            else f"{outcome(moment)}. {text.describe_item_update(moment)}",
+            attended=moment.intended,
+            action="" if moment.overruled else "select",
+        )

@@ -1,12 +1,8 @@
 """Q-learning: each item's value follows how often it has been the right one."""
 
-from typing import NamedTuple
-
-import numpy as np
-
-from tiapp.models.interface import Board, Stream, Task, Values, kernel
-from tiapp.models.interface import value_words as words
-from tiapp.models.interface.values import learn_from_pairs, learning_rate, sharpness
+from tiapp.models.base.narration import term
+from tiapp.models.families.softmax import learning_rate, sharpness
+from tiapp.models.families.values import TRIADS, WINNER_AND_LOSER, ValueModel
 
 HELP = f"""\
 Each item has a value Q that follows how often it has been the right one. B, C and D are each right
@@ -15,13 +11,13 @@ the baseline that a model of transitive inference has to beat.
 
 ## Equations
 
-{words.WINNER_AND_LOSER}
+{WINNER_AND_LOSER}
 
 - Q(w) += α (1 − Q(w))
 - Q(l) −= α Q(l)
 - The chance of taking x is in proportion to exp(β Q(x)).
 
-{words.TRIADS}
+{TRIADS}
 
 ## Source
 
@@ -32,44 +28,18 @@ end item. The equations were not checked against the paper's.
 """
 
 
-class QLearningState(NamedTuple):
-    alpha: float
-    beta: float
-    values: np.ndarray  # [item]
-    shares: np.ndarray  # [position]: scratch
-
-
-def build(values: Values, task: Task) -> QLearningState:
-    return QLearningState(values["alpha"], values["beta"], np.zeros(task.items), np.zeros(3))
-
-
-@kernel
-def steps(state: QLearningState, winner: float, loser: float) -> tuple[float, float]:
-    return state.alpha * (1.0 - winner), -state.alpha * loser
-
-
-def working(state: QLearningState, winner: float, loser: float) -> tuple[str, str]:
-    return (
-        f"{state.alpha:g} × (1 − {words.term(winner)})",
-        f"{state.alpha:g} × (0 − {words.term(loser)})",
+class QLearning(ValueModel):
+    title = "Q-learning"
+    summary = (
+        "Values each item by how often it was right, so it is at chance on BD "
+        "(as in Jensen et al. 2015)."
     )
+    help = HELP
+    parameters = (learning_rate(0.03), sharpness(10.0))
+    alpha: float
 
+    def steps(self, winner: float, loser: float) -> tuple[float, float]:
+        return self.alpha * (1 - winner), -self.alpha * loser
 
-@kernel
-def learn(
-    state: QLearningState, board: Board, position: int, rewarded: bool, stream: Stream
-) -> None:
-    learn_from_pairs(state, board, position, rewarded, steps)
-
-
-MODEL = words.valued_model(
-    name="q-learning",
-    title="Q-learning",
-    summary="Values each item by how often it was right, so it is at chance on BD "
-    "(as in Jensen et al. 2015).",
-    help=HELP,
-    parameters=(learning_rate(0.03), sharpness(10.0)),
-    build=build,
-    learn=learn,
-    working=working,
-)
+    def arithmetic(self, winner: float, loser: float) -> tuple[str, str]:
+        return f"{self.alpha:g} × (1 − {term(winner)})", f"{self.alpha:g} × (0 − {term(loser)})"

@@ -1,12 +1,9 @@
 """RL-Elo: items are rated as chess players are, by how surprising each result was."""
 
-from typing import NamedTuple
-
-import numpy as np
-
-from tiapp.models.interface import Board, Parameter, Stream, Task, Values, kernel
-from tiapp.models.interface import value_words as words
-from tiapp.models.interface.values import learn_from_pairs, logistic, sharpness
+from tiapp.models.base import Parameter
+from tiapp.models.base.narration import figure, unchecked
+from tiapp.models.families.softmax import logistic, sharpness
+from tiapp.models.families.values import TRIADS, WINNER_AND_LOSER, ValueModel
 
 HELP = f"""\
 Items are rated as chess players are. The winner of a pair takes points from the loser: many after
@@ -15,7 +12,7 @@ puts all the items in order.
 
 ## Equations
 
-{words.WINNER_AND_LOSER} s is the logistic function.
+{WINNER_AND_LOSER} s is the logistic function.
 
 - d = α (1 − s(β (V(w) − V(l))))
 - V(w) += d and V(l) −= d
@@ -23,7 +20,7 @@ puts all the items in order.
 
 Choices depend only on the product of α and β, so fitting holds β fixed.
 
-{words.TRIADS}
+{TRIADS}
 
 ## Source
 
@@ -43,41 +40,20 @@ ALPHA = Parameter(
 )
 
 
-class EloState(NamedTuple):
+class RlElo(ValueModel):
+    title = "RL-Elo"
+    summary = "Rates items as chess players are rated (after Kumaran et al. 2016)."
+    help = HELP
+    parameters = (ALPHA, sharpness(1.0, fit=None))
     alpha: float
-    beta: float
-    values: np.ndarray  # [item]
-    shares: np.ndarray  # [position]: scratch
 
+    def steps(self, winner: float, loser: float) -> tuple[float, float]:
+        surprise = logistic(self.beta * (loser - winner))
+        return self.alpha * surprise, -self.alpha * surprise
 
-def build(values: Values, task: Task) -> EloState:
-    return EloState(values["alpha"], values["beta"], np.zeros(task.items), np.zeros(3))
+    def arithmetic(self, winner: float, loser: float) -> tuple[str, str]:
+        expected = logistic(self.beta * (winner - loser))
+        return f"{self.alpha:g} × (1 − {figure(expected)})", "the same size"
 
-
-@kernel
-def steps(state: EloState, winner: float, loser: float) -> tuple[float, float]:
-    step = state.alpha * logistic(state.beta * (loser - winner))
-    return step, -step
-
-
-def working(state: EloState, winner: float, loser: float) -> tuple[str, str]:
-    expected = logistic(state.beta * (winner - loser))
-    return f"{state.alpha:g} × (1 − {words.figure(expected)})", "the same size"
-
-
-@kernel
-def learn(state: EloState, board: Board, position: int, rewarded: bool, stream: Stream) -> None:
-    learn_from_pairs(state, board, position, rewarded, steps)
-
-
-MODEL = words.valued_model(
-    name="rl-elo",
-    title="RL-Elo",
-    summary="Rates items as chess players are rated (after Kumaran et al. 2016).",
-    help=HELP,
-    parameters=(ALPHA, sharpness(1.0, fit=None)),
-    build=build,
-    learn=learn,
-    working=working,
-    departures=lambda values: [words.unchecked("Kumaran et al. (2016)")],
-)
+    def departures(self) -> list[str]:
+        return [unchecked("Kumaran et al. (2016)")]

@@ -1,42 +1,19 @@
 """Harris's production-rule stack: a trained subject as an ordered list of rules."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from tiapp.errors import UserError, suggest
-from tiapp.models.interface import (
-    Board,
-    Edit,
-    Explanation,
-    Model,
-    Moment,
-    Parameter,
-    Stream,
-    Task,
-    Values,
-    Variable,
-    kernel,
-)
-from tiapp.models.interface.given import UNCHANGED, describe_forcing, learn_nothing
-from tiapp.models.interface.random import below, happens, pick
-from tiapp.models.interface.rules import (
-    ACTION,
-    ACTIONS,
-    ATTENDED,
-    AVOID,
-    SELECT,
-    add_firing,
-    another,
-    copies,
-    describe_grasp,
-    select_chance,
-)
-from tiapp.models.interface.tier_words import RULE_ACTION, RULE_PLACE, SOURCE, move
-from tiapp.models.interface.tiers import UNSEEN
+from tiapp.models.base import Board, Explanation, Moment, Parameter, Subject, Task, Variable, edit
+from tiapp.models.base.random import below, happens, pick
+from tiapp.models.families import rules
+from tiapp.models.families.boards import another, copies, different_items
+from tiapp.models.families.pretrained import UNCHANGED, describe_forcing
+from tiapp.models.families.rules import ACTIONS, AVOID, BRYSON_AND_LEONG, SELECT, select_chance
 
 HELP = f"""\
 A subject that has already been trained, as a list of rules. The first rule whose item is on the
@@ -57,13 +34,140 @@ best item 75% of the time, the middle one 25%, and the worst never.
 
 ## Source
 
-Harris (1988) and Harris and McGonigle (1994), as described in: {SOURCE}
+Harris (1988) and Harris and McGonigle (1994), as described in: {BRYSON_AND_LEONG}
 """
 
 Rule = tuple[int, int]  # an item, and its lean: 1 select, -1 avoid, 0 either
 _LEANS = {"s": 1, "select": 1, "a": -1, "avoid": -1, "?": 0}
 _OPENING = re.compile(r"(select|avoid|[sa?]) ?\( ?", re.IGNORECASE | re.ASCII)
 _BETWEEN = " ,;"
+
+
+class RuleStack(Subject):
+    title = "Rule stack"
+    summary = "A trained subject as an ordered list of select and avoid rules (Harris 1988)."
+    help = HELP
+    parameters = (
+        Parameter(
+            "stack",
+            "",
+            "Rules from the top down, such as s(A)a(E)a(D)s(B). Empty draws a correct stack.",
+            structural=True,
+        ),
+    )
+    variables = (Variable("priority", "Rule priority"),)
+    columns = (rules.ATTENDED, rules.ACTION)
+    pretrained = True
+    stack: str
+
+    def prepare(self) -> None:
+        self.premises = np.array(self.task.premises, np.int64).reshape(-1, 2)
+        self.written = np.array(parse_stack(self.stack, self.task.names), np.int64).reshape(-1, 2)
+        self.shares = np.zeros(3)  # scratch for `chances`
+
+    def start(self) -> None:
+        items, total = len(self.items), 0.0
+        self.priority = np.full(items, math.nan)  # NaN for an item that has no rule
+        self.leans = np.zeros(items)
+        self.attended = self.action = -1  # on the last trial; -1 for a guess
+        for place in range(len(self.written) if len(self.written) else items):
+            if len(self.written):
+                item, lean = self.written[place, 0], self.written[place, 1]
+            else:
+                item = self.draw_rule()
+                if item < 0:
+                    break
+                lean = safe_lean(self.premises, self.priority, item)
+            self.priority[item], self.leans[item] = items - place, lean
+            total += items - place
+        for item in self.items:
+            self.priority[item] /= total
+
+    def draw_rule(self) -> int:
+        """An item whose rule could come next in a correct stack, or -1 if the stack is complete."""
+        drawn, options = -1, 0
+        for item in self.items:
+            if safe_lean(self.premises, self.priority, item) != 0:
+                options += 1
+                if below(self.stream, options) == 0:
+                    drawn = item
+        return drawn
+
+    def first_rule(self, board: Board) -> int:
+        """The item on the board whose rule is highest in the stack, or -1 if none has a rule."""
+        first, top = -1, -1.0
+        for item in board:
+            if self.priority[item] > top:
+                first, top = item, self.priority[item]
+        return first
+
+    def choose(self, board: Board) -> int:
+        self.attended = item = self.first_rule(board)
+        if item < 0:
+            self.action = -1
+            return board[pick(self.stream, self.chances(board), len(board))]
+        self.action = SELECT if happens(self.stream, select_chance(self.leans[item])) else AVOID
+        return item if self.action == SELECT else another(board, item, self.stream)
+
+    def chances(self, board: Board) -> np.ndarray:
+        first = self.first_rule(board)
+        for position, item in enumerate(board):
+            guess = 1.0 / (different_items(board) * copies(board, item))
+            self.shares[position] = guess if first < 0 else 0.0
+        if first >= 0:
+            select = select_chance(self.leans[first])
+            rules.add_firing(board, board.index(first), 1.0, select, self.shares)
+        return self.shares[: len(board)]
+
+    def rule_for(self, item: int) -> tuple[float, float]:
+        return self.priority[item], self.leans[item]
+
+    @edit("Set a rule", rules.RULE_ACTION, rules.RULE_PLACE)
+    def rule(self, item: int, action: str, place: int) -> None:
+        rules.place_rule(self.priority, item, place)
+        self.leans[item] = _LEANS[action]
+
+    def validate(self, board_sizes: frozenset[int]) -> str | None:
+        try:
+            written = parse_stack(self.stack, self.task.names)
+        except UserError as error:
+            return str(error)
+        if not written and is_circular(self.task):
+            return (
+                "No rule stack gets every premise of a circle right, so none can be drawn. "
+                f'Write one, as in stack = "{format_stack([(0, 1), (1, 1)], self.task.names)}".'
+            )
+        return None
+
+    def explain(self, moment: Moment) -> Explanation:
+        item, taken = self.attended, moment.name_at(moment.intended)
+        if item < 0:
+            guess = f"It guessed {taken}.{describe_forcing(moment)}"
+            return Explanation("No rule names an item on the board.", guess, UNCHANGED)
+        name, place = moment.names[item], int((self.priority >= self.priority[item]).sum())
+        says = (
+            f"says {ACTIONS[self.action]}, so"
+            if self.leans[item]
+            else "is undecided, and by chance"
+        )
+        fired = rules.describe_firing(name, self.action, taken, len(set(moment.board)) - 1)
+        return Explanation(
+            attend=f"The first rule that applies is rule {place}, for {name}.",
+            act=f"That rule {says} {fired}.{describe_forcing(moment)}",
+            learn=UNCHANGED,
+            attended=moment.board.index(item),
+            action=ACTIONS[self.action],
+        )
+
+
+def safe_lean(premises: np.ndarray, priority: np.ndarray, item: int) -> int:
+    """1 if the item wins every premise still without a rule, -1 if it loses them all, else 0."""
+    wins = loses = False
+    for index in range(len(premises)):
+        better, worse = premises[index, 0], premises[index, 1]
+        if math.isnan(priority[better]) and math.isnan(priority[worse]):
+            wins, loses = wins or better == item, loses or worse == item
+    return int(wins) - int(loses)
 
 
 def parse_stack(text: str, names: Sequence[str]) -> list[Rule]:
@@ -95,19 +199,19 @@ def format_stack(stack: Sequence[Rule], names: Sequence[str]) -> str:
 
 def correct_stacks(task: Task) -> Iterator[tuple[Rule, ...]]:
     """Every stack that gets all the premises right, with no rule to spare. A circle has none."""
-    state = _new_state(task)
+    premises, priority = np.array(task.premises).reshape(-1, 2), np.full(task.items, math.nan)
     if is_circular(task):
         return
 
     def following(stack: tuple[Rule, ...]) -> Iterator[tuple[Rule, ...]]:
-        leans = [(item, safe_lean(state, item)) for item in range(task.items)]
+        leans = [(item, safe_lean(premises, priority, item)) for item in range(task.items)]
         options = [rule for rule in leans if rule[1]]
         if not options:
             yield stack
         for item, lean in options:
-            state.weights[item] = 1.0
+            priority[item] = 1.0
             yield from following((*stack, (item, lean)))
-            state.weights[item] = UNSEEN
+            priority[item] = math.nan
 
     yield from following(())
 
@@ -121,194 +225,3 @@ def is_circular(task: Task) -> bool:
             return True
         left = beneath
     return False
-
-
-class RuleStackState(NamedTuple):
-    premises: np.ndarray  # [premise, better or worse]
-    written: np.ndarray  # [rule, item or lean]: the user's stack, if there is one
-    weights: np.ndarray  # [item]: its rule's priority, or UNSEEN if it has none
-    leans: np.ndarray  # [item]
-    shares: np.ndarray  # [position]: scratch
-    fired: np.ndarray  # the last position attended (-1 for a guess), and the action
-
-
-def _new_state(task: Task, written: Sequence[Rule] = ()) -> RuleStackState:
-    return RuleStackState(
-        premises=np.array(task.premises, np.int64).reshape(-1, 2),
-        written=np.array(written, np.int64).reshape(-1, 2),
-        weights=np.full(task.items, UNSEEN),
-        leans=np.zeros(task.items),
-        shares=np.zeros(3),
-        fired=np.zeros(2, np.int64),
-    )
-
-
-def build(values: Values, task: Task) -> RuleStackState:
-    return _new_state(task, parse_stack(values["stack"], task.names))
-
-
-def objection(values: Values, task: Task, sizes: frozenset[int]) -> str | None:
-    try:
-        written = parse_stack(values["stack"], task.names)
-    except UserError as error:
-        return str(error)
-    if not written and is_circular(task):
-        return (
-            "No rule stack gets every premise of a circle right, so none can be drawn. "
-            f'Write one, as in stack = "{format_stack([(0, 1), (1, 1)], task.names)}".'
-        )
-    return None
-
-
-@kernel
-def safe_lean(state: RuleStackState, item: int) -> int:
-    """1 if the item wins every premise still without a rule, -1 if it loses them all, else 0."""
-    wins = loses = False
-    for k in range(len(state.premises)):
-        better, worse = state.premises[k, 0], state.premises[k, 1]
-        if state.weights[better] == UNSEEN and state.weights[worse] == UNSEEN:
-            wins, loses = wins or better == item, loses or worse == item
-    return int(wins) - int(loses)
-
-
-@kernel
-def draw_rule(state: RuleStackState, stream: Stream) -> int:
-    """An item whose rule could come next in a correct stack, or -1 if the stack is complete."""
-    drawn, options = -1, 0
-    for item in range(len(state.weights)):
-        if safe_lean(state, item) != 0:
-            options += 1
-            if below(stream, options) == 0:
-                drawn = item
-    return drawn
-
-
-@kernel
-def start(state: RuleStackState, stream: Stream) -> None:
-    items = len(state.weights)
-    for item in range(items):
-        state.weights[item] = UNSEEN
-    total = 0.0
-    for place in range(len(state.written) if len(state.written) else items):
-        if len(state.written):
-            item, lean = state.written[place, 0], state.written[place, 1]
-        else:
-            item = draw_rule(state, stream)
-            if item < 0:
-                break
-            lean = safe_lean(state, item)
-        state.weights[item], state.leans[item] = items - place, lean
-        total += items - place
-    for item in range(items):
-        if state.weights[item] != UNSEEN:
-            state.weights[item] /= total
-
-
-@kernel
-def first_rule(state: RuleStackState, board: Board) -> int:
-    """The position whose rule is highest in the stack, or -1 if none has a rule."""
-    first, top = -1, UNSEEN
-    for position in range(len(board)):
-        if state.weights[board[position]] > top:
-            first, top = position, state.weights[board[position]]
-    return first
-
-
-@kernel
-def chances(state: RuleStackState, board: Board, out: np.ndarray) -> None:
-    attended = first_rule(state, board)
-    different = 0.0
-    for position in range(len(board)):
-        out[position] = 0.0
-        different += 1.0 / copies(board, position)
-    if attended >= 0:
-        add_firing(board, attended, 1.0, select_chance(state.leans[board[attended]]), out)
-    else:
-        for position in range(len(board)):
-            out[position] = 1.0 / (different * copies(board, position))
-
-
-@kernel
-def choose(state: RuleStackState, board: Board, stream: Stream) -> int:
-    state.fired[0] = attended = first_rule(state, board)
-    if attended < 0:
-        chances(state, board, state.shares)
-        return pick(stream, state.shares, len(board))
-    selects = happens(stream, select_chance(state.leans[board[attended]]))
-    state.fired[1] = SELECT if selects else AVOID
-    return attended if selects else another(board, attended, stream)
-
-
-@kernel
-def observe(state: RuleStackState, out: np.ndarray) -> None:
-    for item in range(len(state.weights)):
-        if state.weights[item] != UNSEEN:
-            out[0, item] = state.weights[item]
-
-
-@kernel
-def rules(state: RuleStackState, out: np.ndarray) -> None:
-    for item in range(len(state.weights)):
-        if state.weights[item] != UNSEEN:
-            out[item, 0], out[item, 1] = state.weights[item], state.leans[item]
-
-
-@kernel
-def report(state: RuleStackState, board: Board, answer: int, out: np.ndarray) -> None:
-    if state.fired[0] >= 0:
-        out[0], out[1] = board[state.fired[0]], state.fired[1]
-
-
-def explain(moment: Moment[RuleStackState]) -> Explanation:
-    state, taken = moment.after, moment.name_at(moment.intended)
-    attended, action = state.fired.tolist()
-    if attended < 0:
-        guess = f"It guessed {taken}.{describe_forcing(moment)}"
-        return Explanation("No rule names an item on the board.", guess, UNCHANGED)
-    item, name = moment.board[attended], moment.name_at(attended)
-    place = int((state.weights >= state.weights[item]).sum())
-    says = f"says {ACTIONS[action]}" if state.leans[item] else "is undecided"
-    grasp = describe_grasp(name, action, taken, len(set(moment.board)) - 1)
-    return Explanation(
-        attend=f"The first rule that applies is rule {place}, for {name}.",
-        act=f"That rule {says}, {'so' if state.leans[item] else 'and by chance'} {grasp}."
-        + describe_forcing(moment),
-        learn=UNCHANGED,
-        attended=attended,
-        action=ACTIONS[action],
-    )
-
-
-def edit_rule(state: RuleStackState, values: Values, stream: Stream) -> None:
-    move(state.weights, values["item"], values["place"])
-    state.leans[values["item"]] = _LEANS[values["action"]]
-
-
-MODEL = Model(
-    name="rule-stack",
-    title="Rule stack",
-    summary="A trained subject as an ordered list of select and avoid rules (Harris 1988).",
-    help=HELP,
-    parameters=(
-        Parameter(
-            "stack",
-            "",
-            "Rules from the top down, such as s(A)a(E)a(D)s(B). Empty draws a correct stack.",
-            structural=True,
-        ),
-    ),
-    build=build,
-    start=start,
-    choose=choose,
-    learn=learn_nothing,
-    observe=observe,
-    variables=(Variable("priority", "Rule priority"),),
-    explain=explain,
-    chances=chances,
-    rules=rules,
-    report=report,
-    columns=(ATTENDED, ACTION),
-    edits=(Edit("rule", "Set a rule", (RULE_ACTION, RULE_PLACE), edit_rule, takes_item=True),),
-    objection=objection,
-    given_premises=True,
-)

@@ -1,26 +1,14 @@
 """Siemann and Delius's model: outcomes multiply the value of the item taken."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from tiapp.models.interface import (
-    Board,
-    Explanation,
-    Model,
-    Moment,
-    Parameter,
-    Stream,
-    Task,
-    Values,
-    Variable,
-    View,
-    kernel,
-)
-from tiapp.models.interface import value_words as words
-from tiapp.models.interface.random import pick
-from tiapp.models.interface.values import clear, observe, over_pairs, pair_share, softmax
+from tiapp.charts import Chart
+from tiapp.models.base import Board, Explanation, Moment, Parameter, Variable, narration, view
+from tiapp.models.base.narration import figure
+from tiapp.models.families.boards import PSEUDO_TRIADS, over_pairs, pair_chart, pair_share
+from tiapp.models.families.softmax import SoftmaxModel
 
 HELP = f"""\
 Instrumental conditioning by multiplication. The item taken has a value of its own, V, and one
@@ -41,7 +29,7 @@ Values grow and shrink without limit, so they are kept and plotted as natural lo
 ## Triads
 
 The extension is ours. An item stands in two pairs: its C is their geometric mean, and each is
-multiplied by the square root of the usual factor. {words.PSEUDO_TRIADS}
+multiplied by the square root of the usual factor. {PSEUDO_TRIADS}
 
 ## Source
 
@@ -82,108 +70,61 @@ PARAMETERS = (
 )
 
 
-class SiemannDeliusState(NamedTuple):
+class SiemannDelius(SoftmaxModel):
+    title = "Siemann-Delius"
+    summary = (
+        "Multiplies the value of the item taken, alone and within its pair "
+        "(after Siemann and Delius 1998)."
+    )
+    help = HELP
+    parameters = PARAMETERS
+    variables = (Variable("log_value", "Log value"),)
     beta_plus: float
     beta_minus: float
     epsilon: float
-    values: np.ndarray  # [item]: log V
-    pairs: np.ndarray  # [item, the item beside it]: log C
-    shares: np.ndarray  # [position]: the chances on the last board
 
+    def start(self) -> None:
+        self.log_value = np.zeros(len(self.items))  # log V
+        self.pairs = np.zeros((len(self.items), len(self.items)))  # log C[item, the one beside it]
+        self.value_factor = self.pair_factor = 1.0  # what last multiplied V, and C
 
-def build(values: Values, task: Task) -> SiemannDeliusState:
-    return SiemannDeliusState(
-        beta_plus=values["beta_plus"],
-        beta_minus=values["beta_minus"],
-        epsilon=values["epsilon"],
-        values=np.zeros(task.items),
-        pairs=np.zeros((task.items, task.items)),
-        shares=np.zeros(3),
-    )
+    def score(self, board: Board, item: int) -> float:
+        return self.log_value[item] + over_pairs(self.pairs, board, item)
 
+    def learn(self, board: Board, choice: int, rewarded: bool) -> None:
+        chance = 0.0
+        for position, item in enumerate(board):
+            chance += self.shares[position] * (item == choice)
+        change = chance * (self.beta_plus if rewarded else -self.beta_minus)
+        self.value_factor = 1 + change * self.epsilon
+        self.pair_factor = 1 + change * (1 - self.epsilon)
+        self.log_value[choice] += math.log(self.value_factor)
+        step = math.log(self.pair_factor)
+        for position, other in enumerate(board):
+            self.pairs[choice, other] += pair_share(board, choice, position) * step
 
-@kernel
-def start(state: SiemannDeliusState, stream: Stream) -> None:
-    clear(state.values)
-    clear(state.pairs)
+    def explain(self, moment: Moment) -> Explanation:
+        before, choice = moment.before, moment.choice
 
+        def parts(item: int) -> str:
+            paired = over_pairs(before.pairs, moment.board, item)
+            return f"{figure(before.log_value[item])} + {narration.term(paired)}"
 
-@kernel
-def chances(state: SiemannDeliusState, board: Board, out: np.ndarray) -> None:
-    for position in range(len(board)):
-        out[position] = state.values[board[position]] + over_pairs(state.pairs, board, position)
-    softmax(board, out)
+        learned = narration.PROBE
+        if moment.rewarded is not None:
+            learned = (
+                f"{narration.outcome(moment)}, so the value of {moment.names[choice]} was "
+                f"multiplied by {figure(self.value_factor)}, and its value on this board by "
+                f"{figure(self.pair_factor)}. Its log value "
+                f"{narration.change(before.log_value[choice], self.log_value[choice])}."
+            )
+        values = narration.each_item(moment, parts)
+        attend = f"The log values, alone plus on this board, were {values}."
+        return Explanation(attend, narration.describe_choice(moment), learned)
 
+    @view("Pairs")
+    def draw_pairs(self, moment: Moment) -> list[Chart]:
+        return [pair_chart(moment, self.pairs, "Log value")]
 
-@kernel
-def choose(state: SiemannDeliusState, board: Board, stream: Stream) -> int:
-    chances(state, board, state.shares)
-    return pick(stream, state.shares, len(board))
-
-
-@kernel
-def factors(
-    state: SiemannDeliusState, board: Board, position: int, rewarded: bool
-) -> tuple[float, float]:
-    """What multiplies V, and what multiplies C."""
-    chance = 0.0
-    for copy in range(len(board)):
-        chance += state.shares[copy] * (board[copy] == board[position])
-    change = chance * (state.beta_plus if rewarded else -state.beta_minus)
-    return 1.0 + change * state.epsilon, 1.0 + change * (1.0 - state.epsilon)
-
-
-@kernel
-def learn(
-    state: SiemannDeliusState, board: Board, position: int, rewarded: bool, stream: Stream
-) -> None:
-    alone, paired = factors(state, board, position, rewarded)
-    item, step = board[position], math.log(paired)
-    state.values[item] += math.log(alone)
-    for other in range(len(board)):
-        state.pairs[item, board[other]] += pair_share(board, position, other) * step
-
-
-def explain(moment: Moment[SiemannDeliusState]) -> Explanation:
-    before, board = moment.before, np.array(moment.board)
-
-    def parts(at: int) -> str:
-        alone, paired = before.values[board[at]], over_pairs(before.pairs, board, at)
-        return f"{words.figure(alone)} + {words.term(paired)}"
-
-    learned = words.PROBE
-    if moment.rewarded is not None:
-        item = board[moment.position]
-        alone, paired = factors(moment.after, board, moment.position, moment.rewarded)
-        learned = (
-            f"{words.outcome(moment)}, so the value of {moment.names[item]} was multiplied by "
-            f"{words.figure(alone)}, and its value on this board by {words.figure(paired)}. Its "
-            f"log value {words.move(before.values[item], moment.after.values[item])}."
-        )
-    return Explanation(
-        attend=f"The log values, alone plus on this board, were {words.each_item(moment, parts)}.",
-        act=words.describe_choice(moment, chances),
-        learn=learned,
-    )
-
-
-MODEL: Model[SiemannDeliusState] = Model(
-    name="siemann-delius",
-    title="Siemann-Delius",
-    summary="Multiplies the value of the item taken, alone and within its pair "
-    "(after Siemann and Delius 1998).",
-    help=HELP,
-    parameters=PARAMETERS,
-    build=build,
-    start=start,
-    choose=choose,
-    learn=learn,
-    observe=observe,
-    variables=(Variable("log_value", "Log value"),),
-    explain=explain,
-    chances=chances,
-    views=(
-        View("Pairs", lambda moment: [words.pair_chart(moment, moment.after.pairs, "Log value")]),
-    ),
-    departures=lambda values: [words.unchecked("Siemann and Delius (1998)")],
-)
+    def departures(self) -> list[str]:
+        return [narration.unchecked("Siemann and Delius (1998)")]

@@ -1,12 +1,9 @@
 """Value transfer: the loser of a pair inherits some of the winner's value."""
 
-from typing import NamedTuple
-
-import numpy as np
-
-from tiapp.models.interface import Board, Parameter, Stream, Task, Values, kernel
-from tiapp.models.interface import value_words as words
-from tiapp.models.interface.values import learn_from_pairs, learning_rate, sharpness
+from tiapp.models.base import Parameter
+from tiapp.models.base.narration import term, unchecked
+from tiapp.models.families.softmax import learning_rate, sharpness
+from tiapp.models.families.values import BOUNDED, TRIADS, WINNER_AND_LOSER, ValueModel
 
 HELP = f"""\
 An item gains value from its own rewards, and also from the company it keeps. B loses only to A,
@@ -15,15 +12,15 @@ than D does, and is preferred to it. With θ = 0 that preference goes.
 
 ## Equations
 
-{words.WINNER_AND_LOSER}
+{WINNER_AND_LOSER}
 
 - V(w) += α (1 − V(w))
 - V(l) += α (−1 − V(l)) + θ V(w)
 - The chance of taking x is in proportion to exp(β V(x)).
 
-{words.BOUNDED}
+{BOUNDED}
 
-{words.TRIADS}
+{TRIADS}
 
 ## Source
 
@@ -43,48 +40,24 @@ THETA = Parameter(
 )
 
 
-class ValueTransferState(NamedTuple):
+class ValueTransfer(ValueModel):
+    title = "Value transfer"
+    summary = (
+        "The loser of a pair inherits some of the winner's value (after von Fersen et al. 1991)."
+    )
+    help = HELP
+    parameters = (learning_rate(0.05), THETA, sharpness(5.0))
     alpha: float
     theta: float
-    beta: float
-    values: np.ndarray  # [item]
-    shares: np.ndarray  # [position]: scratch
 
+    def steps(self, winner: float, loser: float) -> tuple[float, float]:
+        return self.alpha * (1 - winner), self.alpha * (-1 - loser) + self.theta * winner
 
-def build(values: Values, task: Task) -> ValueTransferState:
-    return ValueTransferState(
-        values["alpha"], values["theta"], values["beta"], np.zeros(task.items), np.zeros(3)
-    )
+    def arithmetic(self, winner: float, loser: float) -> tuple[str, str]:
+        return (
+            f"{self.alpha:g} × (1 − {term(winner)})",
+            f"{self.alpha:g} × (−1 − {term(loser)}) + {self.theta:g} × {term(winner)}",
+        )
 
-
-@kernel
-def steps(state: ValueTransferState, winner: float, loser: float) -> tuple[float, float]:
-    return state.alpha * (1.0 - winner), state.alpha * (-1.0 - loser) + state.theta * winner
-
-
-def working(state: ValueTransferState, winner: float, loser: float) -> tuple[str, str]:
-    return (
-        f"{state.alpha:g} × (1 − {words.term(winner)})",
-        f"{state.alpha:g} × (−1 − {words.term(loser)}) + {state.theta:g} × {words.term(winner)}",
-    )
-
-
-@kernel
-def learn(
-    state: ValueTransferState, board: Board, position: int, rewarded: bool, stream: Stream
-) -> None:
-    learn_from_pairs(state, board, position, rewarded, steps)
-
-
-MODEL = words.valued_model(
-    name="value-transfer",
-    title="Value transfer",
-    summary="The loser of a pair inherits some of the winner's value "
-    "(after von Fersen et al. 1991).",
-    help=HELP,
-    parameters=(learning_rate(0.05), THETA, sharpness(5.0)),
-    build=build,
-    learn=learn,
-    working=working,
-    departures=lambda values: [words.unchecked("von Fersen et al. (1991)")],
-)
+    def departures(self) -> list[str]:
+        return [unchecked("von Fersen et al. (1991)")]

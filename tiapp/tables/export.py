@@ -97,7 +97,9 @@ def large_size(design: Design) -> int | None:
     tables, agents = Tables(simulation), simulation.agents
     if len(agents) * simulation.most_rows < _LARGE_ROWS or len(agents) < 3:
         return None
-    slow = simulation.most_trials > 100_000 or any(model.heavy for model in simulation.models)
+    slow = simulation.most_trials > 100_000 or any(
+        model.needs_compiling for model in simulation.models
+    )
     sample = agents[::-1][:: max(1, len(agents) // (1 if slow else 12))]
     size = sum(
         len(rows)

@@ -12,7 +12,7 @@ from tiapp.engine import Simulation
 from tiapp.engine.cohort import Block
 from tiapp.engine.plan import phase_names
 from tiapp.engine.stacks import premises_solved, stack_texts
-from tiapp.models.interface import Column
+from tiapp.models.base import Column
 
 Columns = dict[str, Any]
 
@@ -37,7 +37,7 @@ def whole(values: np.ndarray, undefined: np.ndarray) -> pd.arrays.IntegerArray:
 
 
 def trial_columns(rows: np.ndarray, series: Series, phases: Sequence[str]) -> Columns:
-    """The columns that every trials.csv has, from rows of `tiapp.engine.rig.TRIAL`."""
+    """The columns that every trials.csv has, from rows of `tiapp.engine.run_state.TRIAL`."""
     boards = _Boards(rows, series)
     answer, rewarded = rows["answer"], rows["rewarded"]
     choice = boards.item_at(rows["position"])
@@ -132,9 +132,9 @@ class Tables:
             for name, level in TABLES.items()
             if levels.index(level) <= levels.index(design.cohort.record)
             and name not in without
-            and (name != "spikes" or any(model.raster for model in models))
+            and (name != "spikes" or any(model.has_raster for model in models))
         ]
-        self._ruled = any(model.rules for model in models)
+        self._ruled = any(model.has_rules for model in models)
         self._faults = list(dict.fromkeys(fault for model in models for fault in model.faults))
         self._columns = {column.name: column for model in models for column in model.columns}
         self._variables = list(dict.fromkeys(v.name for model in models for v in model.variables))

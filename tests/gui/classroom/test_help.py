@@ -1,10 +1,9 @@
-from dataclasses import replace
-
 from PySide6.QtCore import Qt
 
-from tests.support import PUPPET
+from tests.support import Puppet
 from tiapp import models
 from tiapp.gui.classroom import classroom_of
+from tiapp.models.base import Model
 from tiapp.version import VERSION
 
 
@@ -38,7 +37,9 @@ def test_keys_lists_workspaces_not_yet_visited(window, qtbot):
 
 
 def test_a_users_model_is_shown_as_text(window, monkeypatch):
-    mine = replace(PUPPET, title="<b>x</b>", help="Uses <i>y</i> and **bold**.")
+    mine = Model(
+        type("Mine", (Puppet,), {"title": "<b>x</b>", "help": "Uses <i>y</i> and **bold**."})
+    )
     monkeypatch.setitem(models._added, mine.name, mine)
     help_ = classroom_of(window).help
     help_.show_page(mine.title)

@@ -101,7 +101,7 @@ def test_every_model_has_every_beat_and_view(present, press, qtbot):
             if panel.view == "Raster":
                 chart = panel.pages.page.chart.chart
                 spikes.append(chart.revealed or len(chart.firing))
-        if get_model(name).raster:
+        if get_model(name).has_raster:
             assert spikes[0] < spikes[1] == spikes[3] < spikes[4]
         seen = set()
         for _ in panel.titles:

@@ -6,7 +6,7 @@ from tiapp.design import cells
 from tiapp.errors import UserError
 from tiapp.gui.cohort import plans
 from tiapp.gui.cohort.filtering import make_listing, select
-from tiapp.models.interface import Parameter
+from tiapp.models.base import Parameter
 
 RATE, COUNT = Parameter("rate", 0.1, "", 0, 10), Parameter("count", 5, "", 0, 5000)
 

@@ -27,14 +27,14 @@ def change_tau_after(user, trial):
 
 def test_a_new_parameter_is_an_undoable_edit_shown_at_the_same_trial(user):
     user.go_to(60)
-    before = user.scene.moment.after.weights.tolist()
+    before = user.scene.moment.after.weight.tolist()
     user.press("Ctrl+P")
     user.type(user.inspect.setup.model.form.fields["delta"], "0.05")
     assert user.window.document.design.model.values["delta"] == 0.05
     assert user.player.trial == 60
-    assert user.scene.moment.after.weights.tolist() != before
+    assert user.scene.moment.after.weight.tolist() != before
     user.press("Ctrl+Z")
-    assert user.scene.moment.after.weights.tolist() == before
+    assert user.scene.moment.after.weight.tolist() == before
 
 
 def test_a_model_that_cannot_run_the_design_is_refused_with_its_reason(user):

@@ -1,18 +1,16 @@
-from dataclasses import replace
-
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from tests.support import PUPPET, design_of
+from tests.support import Puppet, design_of
 from tiapp import models
 from tiapp.gui.inspect import follower
 from tiapp.gui.inspect.log import log_columns
 from tiapp.gui.inspect.stack import figures
 from tiapp.gui.inspect.track import RASTER_TRIALS
 from tiapp.models import built_in_names
-from tiapp.models.interface import Column, View
+from tiapp.models.base import Column, Model, view
 
 CHAIN = "<b>x</b> > 紅 > =1+1 > A name that goes on for rather a long time"
 SMALL = {"ca3": {"neurons": 512}}
@@ -93,8 +91,11 @@ def test_the_raster_steps_scrolls_zooms_and_describes(user_of):
 
 
 def test_a_models_page_or_column_never_takes_the_place_of_one_with_its_name(user, monkeypatch):
-    page = View("Log", lambda moment: [])
-    model = replace(PUPPET, views=(page, page), columns=(Column("mood", "Phase"),))
+    class Mine(Puppet):
+        columns, mood = (Column("mood", "Phase"),), 1.0
+        one, other = view("Log")(lambda self, moment: []), view("Log")(lambda self, moment: [])
+
+    model = Model(Mine)
     monkeypatch.setitem(models._added, model.name, model)
     user.inspect.visit(design(model.name))
     user.settle()

@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 
 from tiapp.gui.widgets import ModelForm, ParameterForm
 from tiapp.models import get_model, model_names
-from tiapp.models.interface import Parameter
+from tiapp.models.base import Parameter
 
 
 @pytest.mark.parametrize("typed, value", [("0.25", 0.25), ("0,25", 0.25), (".5", 0.5)])

@@ -10,7 +10,7 @@ from tiapp.analysis.fitting.likelihood import Replay
 from tiapp.design import Design, DesignError
 from tiapp.errors import UserError, suggest
 from tiapp.models import get_model, model_names
-from tiapp.models.interface import Model, Parameter
+from tiapp.models.base import Model, Parameter
 from tiapp.tables.importing import Trials
 
 DEFAULT_MODELS = ("q-learning", "rescorla-wagner", "value-transfer", "rl-elo", "asymmetric-q")
@@ -27,7 +27,7 @@ class Candidate:
     lapses: bool  # it gives some items no chance, so it needs a lapse rate
 
     @property
-    def model(self) -> Model[Any]:
+    def model(self) -> Model:
         return self.design.model.declaration
 
     @property
@@ -51,9 +51,9 @@ class Candidate:
         return f"{self.model.name}: {how}. Fitted: {fitted}.{fixed}"
 
 
-def _obstacle(model: Model[Any]) -> str | None:
-    if model.chances is None or model.heavy:
-        cure = "" if model.heavy else " Give it a `chances` method."
+def _obstacle(model: Model) -> str | None:
+    if not model.has_chances or model.needs_compiling:
+        cure = "" if model.needs_compiling else " Give it a `chances` method."
         return f"it does not state the chance of each choice.{cure}"
     return None
 
@@ -89,7 +89,7 @@ def candidates(
     return found, refusals
 
 
-def _held(models: list[Model[Any]], settings: Mapping[str, Any]) -> list[dict[str, Any]]:
+def _held(models: list[Model], settings: Mapping[str, Any]) -> list[dict[str, Any]]:
     """Each model's settings. A key is a parameter of any of them, or `MODEL.PARAMETER`."""
     held: list[dict[str, Any]] = [{} for _ in models]
     known: dict[str, list[tuple[dict[str, Any], Parameter]]] = {}

@@ -7,12 +7,12 @@ import numpy as np
 
 from tiapp.design import Design
 from tiapp.engine import Cancelled
-from tiapp.engine.loop import can_compile, fast_loop
+from tiapp.engine.compiling import can_compile, fast_loop
 from tiapp.engine.plan import plan_script
-from tiapp.engine.rig import new_log
-from tiapp.engine.runner import Runner, build_state
+from tiapp.engine.run_state import new_log
+from tiapp.engine.runner import Runner
 from tiapp.errors import UserError
-from tiapp.models.interface import Values
+from tiapp.models.base import Values
 from tiapp.tables.importing import Trials, script_of
 
 _TINY = 1e-300  # stands for a chance that has underflowed, to keep the search's numbers finite
@@ -50,10 +50,10 @@ class Replay:
         rows = trials.rows[trials.span(agent)]
         plan = plan_script(trials.series, script_of(trials, agent))
         self._runner = Runner(design, design.model.values, plan, 1, histories)
-        self._model, self._task, self._stopped = self._runner.model, design.task, stopped
+        self._model, self._stopped = self._runner.model, stopped
         self._loop, self._stride = fast_loop(self._model), _STRIDES[can_compile(self._model)]
         count = histories * len(rows)
-        self._log = new_log(self._model, self._task.items, trials=count, expected=True)
+        self._log = new_log(self._model, design.task.items, trials=count, expected=True)
         self._expected = self._log.expected.reshape(histories, len(rows), 3)
         free = np.flatnonzero(is_free(rows))
         self._free = slice(None) if len(free) == len(rows) else free
@@ -67,8 +67,9 @@ class Replay:
 
     def run(self, values: Values) -> np.ndarray:
         """[history, scored trial]: the chance of the item that the subject took."""
-        runner, now = self._runner, self._runner.rig.now[0]
-        runner.state = build_state(self._model, values, self._task)
+        runner, now = self._runner, self._runner.state.now[0]
+        with self._model.blamed():
+            runner.subject.set_parameters(values)
         now["agent"], now["begun"], self._log.filled[0]["trials"] = 1, 0, 0
         while not runner.finished:
             if self._stopped():

@@ -17,13 +17,13 @@ from tiapp.analysis.fitting.search import spread
 from tiapp.charts import Chart, Heat, Plot, Series
 from tiapp.design import with_cohort
 from tiapp.engine import Cancelled
-from tiapp.engine.loop import fast_loop
+from tiapp.engine.compiling import fast_loop
 from tiapp.engine.plan import plan_script
-from tiapp.engine.rig import new_log
+from tiapp.engine.run_state import new_log
 from tiapp.engine.runner import Runner
 from tiapp.errors import UserError
 from tiapp.models import get_model
-from tiapp.models.interface import Parameter
+from tiapp.models.base import Parameter
 from tiapp.tables.folder import Folder
 from tiapp.tables.importing import Trials, script_of
 from tiapp.tables.results import Progress

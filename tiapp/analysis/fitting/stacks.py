@@ -7,9 +7,9 @@ import pandas as pd
 
 from tiapp import limits
 from tiapp.analysis.fitting.likelihood import different_items, is_free, taken_items
-from tiapp.models import rule_stack
-from tiapp.models.interface import Task
-from tiapp.models.interface.random import new_stream
+from tiapp.engine.probing import starting_chances
+from tiapp.models import get_model, rule_stack
+from tiapp.models.base import Task
 from tiapp.tables.importing import Trials
 
 COLUMNS = "agent stack triads lapse log_likelihood chance_log_likelihood weight best ties"
@@ -34,7 +34,8 @@ def fit_stacks(trials: Trials) -> tuple[pd.DataFrame, list[str]]:
     ordered = np.sort(rows["board"], axis=1).astype(np.int64)
     boards, board = np.unique(ordered, axis=0, return_inverse=True)
     choice = 3 * board.ravel() + (ordered == taken_items(rows)[:, None]).argmax(axis=1)
-    chances = np.array([_chances(text, task, boards).ravel() for text in texts])
+    model = get_model("rule-stack")
+    chances = np.array([starting_chances(model, {"stack": s}, task, boards).ravel() for s in texts])
     levels = np.unique(chances)
     at_level = (chances[:, None, :] == levels[:, None]).astype(float)
     logs = np.log(np.maximum(np.outer(levels, 1 - _LAPSES) + _LAPSES / 3, 1e-300))
@@ -59,11 +60,3 @@ def fit_stacks(trials: Trials) -> tuple[pd.DataFrame, list[str]]:
         "fitted, with a lapse rate, to the choices on triads. "
         f"Stacks tie for best in {tied} of {len(agents)} subjects."
     ]
-
-
-def _chances(stack: str, task: Task, boards: np.ndarray) -> np.ndarray:
-    state, out = rule_stack.build({"stack": stack}, task), np.zeros(boards.shape)
-    rule_stack.start(state, new_stream())
-    for board, row in zip(boards, out, strict=True):
-        rule_stack.chances(state, board, row)
-    return out

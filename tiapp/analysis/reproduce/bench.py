@@ -54,7 +54,7 @@ class Bench:
         """The design's own cohort, on its own seed."""
         self.designs.append(design)
         if (key := to_toml(design)) not in self._done:
-            heavy = design.model.declaration.heavy
+            heavy = design.model.declaration.needs_compiling
             results = simulate(design, self.jobs, self._count if heavy else None, self.cancel)
             if not results.complete:
                 raise Cancelled

@@ -11,7 +11,7 @@ from tiapp.analysis.reproduce.bench import Bench, preset
 from tiapp.design import Design, changed
 from tiapp.engine.stacks import premises_solved
 from tiapp.models import get_model
-from tiapp.models.interface.tiers import DELTA, TAU
+from tiapp.models.families.tiers import DELTA, TAU
 from tiapp.models.rule_stack import parse_stack
 from tiapp.tables.results import Results
 

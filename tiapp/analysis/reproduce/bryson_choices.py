@@ -26,8 +26,8 @@ from tiapp.analysis.reproduce.bryson_agents import (
 )
 from tiapp.analysis.reproduce.verdicts import Figure, Row, by_print, mean
 from tiapp.design import Design, with_settings
+from tiapp.engine.probing import starting_chances
 from tiapp.models import get_model
-from tiapp.models.interface.random import new_stream
 from tiapp.models.rule_stack import correct_stacks, format_stack
 
 _RANKS = ("Best", "Middle", "Worst")
@@ -36,14 +36,8 @@ _ENUMERATED = "Correct stacks, enumerated"
 
 def exact(design: Design, boards: Sequence[str], model: str, **values: str) -> np.ndarray:
     """[board, position]: the percentage chance of each choice, for a model that does not learn."""
-    declared = get_model(model)
-    state = declared.build(declared.defaults() | values, design.task)
-    declared.start(state, new_stream())
-    assert declared.chances is not None
-    found = np.zeros((len(boards), 3))
-    for board, out in zip(boards, found, strict=True):
-        declared.chances(state, np.array([design.order.number(name) for name in board]), out)
-    return 100 * found
+    numbered = np.array([[design.order.number(name) for name in board] for board in boards])
+    return 100 * starting_chances(get_model(model), values, design.task, numbered)
 
 
 def _stacks(design: Design) -> list[str]:

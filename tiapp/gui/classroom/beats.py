@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject
 
 from tiapp.gui.inspect.player import Player
 from tiapp.gui.inspect.scene import Beat, Scene
-from tiapp.models.interface.tier_words import listed
+from tiapp.words import listed
 
 
 class Beats(QObject):
@@ -86,7 +86,7 @@ def so_far(scene: Scene) -> Scene:
 
     It sees in the raster's first period. Until it learns, the trial is as if it were a probe.
     """
-    draw = scene.run.model.raster
+    draw = scene.run.model.raster if scene.run.model.has_raster else None
     if scene.beat == Beat.LEARN or scene.time_step is not None or not (draw and scene.rasters):
         return scene
     test = draw(replace(scene.moment, rewarded=None))

@@ -4,12 +4,11 @@ import platform
 from collections.abc import Iterable, Sequence
 from html import escape
 from itertools import groupby
-from typing import Any
 
 from markdown_it import MarkdownIt
 from PySide6 import __version__ as qt_version
 
-from tiapp.models.interface import Model, Values
+from tiapp.models.base import Model, Values
 from tiapp.version import VERSION
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
@@ -56,7 +55,7 @@ def about_page() -> str:
     )
 
 
-def model_page(model: Model[Any], values: Values | None) -> str:
+def model_page(model: Model, values: Values | None) -> str:
     """`values` are those of the current design, if it uses this model."""
     defaults = model.defaults()
     parts = [

@@ -79,9 +79,9 @@ class Panel(QWidget):
         last, self._scene = self._scene, scene
         model = scene.run.model
         self._stack_card.heading.setText(stack_title(model))
-        listed = stack_title(model) and not model.raster and (scene.trial or entries(scene))
+        listed = stack_title(model) and not model.has_raster and (scene.trial or entries(scene))
         self._stack_card.setVisible(bool(listed))
-        self._both.setStretch(0, 2 if model.raster else 3)  # spikes need the room
+        self._both.setStretch(0, 2 if model.has_raster else 3)  # spikes need the room
         self.board.show_scene(scene)
         self.stack.show_scene(scene)
         another = last is None or last.run.model is not model

@@ -8,11 +8,11 @@ from typing import Any, get_args
 
 from tiapp import limits
 from tiapp.design import Design, Phase, with_cohort
-from tiapp.engine.loop import can_compile
+from tiapp.engine.compiling import can_compile
 from tiapp.errors import UserError
 from tiapp.models import get_model, model_names
-from tiapp.models.interface import Model, Parameter
-from tiapp.models.interface.tiers import DELTA, TAU
+from tiapp.models.base import Model, Parameter
+from tiapp.models.families.tiers import DELTA, TAU
 
 PAPERS_GRID, GRID_AGENTS = [TAU, DELTA], 12  # what Bryson and Leong swept, and each cell’s agents
 _USUAL_AGENTS = {False: 100, True: 10}  # by whether the model is heavy
@@ -26,7 +26,7 @@ def cohort_of(design: Design) -> Design:
     """`design`, with a usual number of agents if it describes only one."""
     if design.cohort.agents > 1 or design.cohort.sweep:
         return design
-    agents = _USUAL_AGENTS[design.model.declaration.heavy]
+    agents = _USUAL_AGENTS[design.model.declaration.needs_compiling]
     return design.model_copy(update={"cohort": design.cohort.model_copy(update={"agents": agents})})
 
 
@@ -40,7 +40,7 @@ def same_run(one: Design, other: Design) -> bool:
     return cohorts[0] == cohorts[1] and all(getattr(one, k) == getattr(other, k) for k in keys)
 
 
-def models_of(design: Design) -> list[Model[Any]]:
+def models_of(design: Design) -> list[Model]:
     """The cohort's models. A name that is unknown here is left for the run to report."""
     if "model" not in design.cohort.sweep:
         return [design.model.declaration]
@@ -64,10 +64,12 @@ def is_live(design: Design) -> bool:
     """Whether the cohort is quick enough to run at every edit."""
     models = models_of(design)
     most = _LIVE_TRIALS[all(map(can_compile, models))]
-    return agent_count(design) * design.most_trials() <= most and not any(m.heavy for m in models)
+    return agent_count(design) * design.most_trials() <= most and not any(
+        m.needs_compiling for m in models
+    )
 
 
-def grid_parameters(model: Model[Any]) -> list[Parameter]:
+def grid_parameters(model: Model) -> list[Parameter]:
     """The first two numbers for which the model declares a grid."""
     return [p for p in model.parameters if p.grid and is_number(p) and not p.advanced][:2]
 

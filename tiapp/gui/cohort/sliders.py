@@ -19,7 +19,7 @@ from tiapp.gui.widgets import (
     plain_tip,
     row,
 )
-from tiapp.models.interface import Parameter, Value
+from tiapp.models.base import Parameter, Value
 
 
 class _Slider(QSlider):

@@ -22,7 +22,7 @@ from tiapp.gui.widgets import (
     set_style,
     tool_button,
 )
-from tiapp.models.interface import Parameter
+from tiapp.models.base import Parameter
 
 
 class AxisRow(QWidget):
@@ -143,7 +143,7 @@ class SweepCard(Card):
     def _use_grid(self) -> None:
         design = self._design
         grid = {each.name: each.grid for each in plans.grid_parameters(design.model.declaration)}
-        agents = min(design.cohort.agents, 2) if design.model.declaration.heavy else None
+        agents = min(design.cohort.agents, 2) if design.model.declaration.needs_compiling else None
         swept = plans.with_sweep(
             design, design.cohort.sweep | grid, agents=agents or plans.GRID_AGENTS
         )

@@ -63,7 +63,7 @@ def read(sheet: Sheet, recipe: Recipe, kinds: dict[str, list[str]] | None = None
         reasons[group.rows] = index
     trials, objections = imported.trials, {}
     _ = trials.table, trials.feedback  # worked out here, and kept
-    for name in sorted(model_names(), key=lambda name: get_model(name).given_premises):
+    for name in sorted(model_names(), key=lambda name: get_model(name).pretrained):
         try:
             trials.design(name)
             objections[name] = ""

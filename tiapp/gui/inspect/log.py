@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from tiapp.gui.inspect.scene import Run, Scene
 from tiapp.gui.theme import colours, font
-from tiapp.models.interface import Column
+from tiapp.models.base import Column
 from tiapp.words import unique_labels
 
 _DISPLAY, _INK = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ForegroundRole

@@ -1,7 +1,6 @@
 """The pages of a model that has spikes, or views of its own."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Signal
@@ -14,13 +13,13 @@ from tiapp.gui.inspect.scene import Scene
 from tiapp.gui.inspect.track import RASTER_TRIALS
 from tiapp.gui.painting import RIGHT
 from tiapp.gui.widgets import ElidedLabel, Label, column, row, tool_button
-from tiapp.models.interface import View
+from tiapp.models.base import View
 
 
 def live_raster(scene: Scene, scrolling: bool) -> LiveRaster:
     """This trial's spikes; or the latest trials', scrolled so that the present is at the right."""
     latest, model = scene.rasters[-1], scene.run.model
-    describe = partial(model.describe_neuron, scene.moment) if model.describe_neuron else None
+    describe = partial(model.describe_neuron, scene.moment) if model.has_raster else None
     if not scrolling:
         return LiveRaster(
             latest.title,
@@ -100,7 +99,7 @@ class RasterView(QWidget):
 class ModelPage(QWidget):
     """One of a model's `views`, drawn in the background."""
 
-    def __init__(self, view: View[Any]) -> None:
+    def __init__(self, view: View) -> None:
         super().__init__()
         self._view = view
         self.grid = ChartGrid(least_width=270, least_height=200)

@@ -20,7 +20,7 @@ from tiapp.gui.inspect.tested import TestedView
 from tiapp.gui.inspect.transport import StatusView
 from tiapp.gui.theme import GAP, PAD, font
 from tiapp.gui.widgets import Card, ElidedLabel, column, row, scrolling, splitter
-from tiapp.models.interface import Model
+from tiapp.models.base import Model
 from tiapp.words import unique_labels
 
 TESTED = "If tested now"
@@ -40,7 +40,7 @@ class Pages(QWidget):
         self.setLayout(column(self.tabs, self._stack))
         self._makers: dict[str, Callable[[], Any]] = {}
         self._built: dict[str, tuple[Any, QWidget]] = {}  # each page, and what holds it
-        self._model: Model[Any] | None = None
+        self._model: Model | None = None
         self._scene: Scene | None = None
         self._scale = 1.0
         self._wanted = ""
@@ -70,9 +70,9 @@ class Pages(QWidget):
             self._set_model(scene.run.model)
         self._draw()
 
-    def _set_model(self, model: Model[Any]) -> None:
+    def _set_model(self, model: Model) -> None:
         makers: dict[str, Callable[[], Any]] = {}
-        if model.raster:
+        if model.has_raster:
             makers["Raster"] = self._raster
         if any(variable.plotted for variable in model.variables):
             makers["Over trials"] = partial(WeightsView, side_by_side=self._narrow)

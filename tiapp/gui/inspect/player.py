@@ -170,7 +170,7 @@ class Player(QObject):
         self._travel(_Goal(self._goal.trial))
 
     def _sweeps(self) -> bool:
-        return self.speed <= _SWEEP_SPEED and bool(self._tracks[0].model.raster)
+        return self.speed <= _SWEEP_SPEED and self._tracks[0].model.has_raster
 
     def _tick(self) -> None:
         if self.traveller.busy:
@@ -181,7 +181,7 @@ class Player(QObject):
         scene = self.scene
         if scene and not scene.run.finished:  # go no faster than the engine
             quick = self._tracks[0].session and self._tracks[0].session.is_compiled
-            reach = 8192 if quick and not self._tracks[0].model.heavy else 48
+            reach = 8192 if quick and not self._tracks[0].model.needs_compiling else 48
             self._place = min(self._place, max(scene.run.length, self.trial) + reach)
         trial, share = int(self._place), self._place % 1
         if not self._sweeps():
@@ -205,7 +205,7 @@ class Player(QObject):
             return
         self.traveller.discard()
         work = partial(_reach, self._tracks, goal, max(self._rasters_wanted.values(), default=1))
-        if not any(track.model.heavy for track in self._tracks):
+        if not any(track.model.needs_compiling for track in self._tracks):
             deadline = time.monotonic() + _AT_ONCE_SECONDS
             try:
                 result = work(lambda: time.monotonic() > deadline)

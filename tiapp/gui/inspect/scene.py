@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from tiapp.design.series import guess_chances
 from tiapp.engine import Frame, Session
 from tiapp.engine.until import errors
 from tiapp.gui.looks import Looks
-from tiapp.models.interface import Explanation, Model, Moment
+from tiapp.models.base import Explanation, Model, Moment
 
 
 class Beat(IntEnum):
@@ -32,7 +31,7 @@ class Run:
 
     def __init__(self, session: Session, design: Design) -> None:
         self.design = design  # the session's own, but for its title and looks
-        self.model: Model[Any] = session.model
+        self.model: Model = session.model
         self.phase_names = session.phase_names
         self.replayed = session.script is not None  # the choices are a real subject's
         self.lapse = session.script.lapse if session.script else 0.0
@@ -130,7 +129,7 @@ class Scene:
         return self.frame.trial
 
     @property
-    def moment(self) -> Moment[Any]:
+    def moment(self) -> Moment:
         return self.frame.moment
 
     @property

@@ -11,8 +11,8 @@ from tiapp.gui.inspect.painted import SceneWidget
 from tiapp.gui.inspect.scene import Beat, Scene
 from tiapp.gui.painting import CENTRE, RIGHT, rounded, text_width, write
 from tiapp.gui.theme import colours, faded
-from tiapp.models.interface import Model
-from tiapp.models.interface.rules import TOLERANCE
+from tiapp.models.base import Model
+from tiapp.models.families.rules import TOLERANCE
 
 _USUAL_ROWS = 7  # beyond which the list scrolls, if there is no more room
 
@@ -28,7 +28,7 @@ class Entry:
 
 def stack_title(model: Model) -> str:
     """The heading for this model's list, or "" if it has nothing to list."""
-    if model.rules:
+    if model.has_rules:
         return "Rule stack"
     return next((each.label for each in model.variables if each.per_item), "")
 

@@ -24,7 +24,7 @@ def tested(scene: Scene, size: int, stopped: Stopped = bool) -> Heat | str:
     order = design.order
     if len(order.names) < size:
         return "Triads need three items."
-    if model.objection and (why := model.objection(moment.values, design.task, frozenset({size}))):
+    if why := model.validate(moment.values, design.task, frozenset({size})):
         return why
     sets = order.named_sets("pairs" if size == 2 else "triads")
     boards = board_array(sets)
@@ -33,7 +33,9 @@ def tested(scene: Scene, size: int, stopped: Stopped = bool) -> Heat | str:
     if np.isnan(chances).all():
         return "The model makes no choice on any board."
     when = f"After trial {scene.learned:,}" if scene.learned else "Before any trial"
-    tests = "" if model.chances else f", from {tests_a_board(model, boards[:, :size])} tests each"
+    tests = (
+        "" if model.has_chances else f", from {tests_a_board(model, boards[:, :size])} tests each"
+    )
     notes = [f"{when}{tests}."]
     if size == 3:
         means = " / ".join(f"{100 * mean:.0f}" for mean in chances.mean(axis=0))

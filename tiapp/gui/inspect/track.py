@@ -55,18 +55,20 @@ class Track:
         with suppress(ModelError):  # the run ends there, and its last scene says why
             session.extend_to(min(trial, session.limit), stopped)
         trial, model = max(0, min(trial, session.length)), session.model
-        wanted = range(max(1, trial - raster_trials + 1), trial + 1) if model.raster else range(0)
+        wanted = (
+            range(max(1, trial - raster_trials + 1), trial + 1) if model.has_raster else range(0)
+        )
         rasters = {each: self._rasters[each] for each in wanted if each in self._rasters}
         for each in (*(each for each in wanted[:-1] if each not in rasters), trial):
             frame = session.frame(each, stopped)
-            if model.raster and each:
+            if model.has_raster and each:
                 rasters[each] = model.raster(frame.moment)
         self._rasters = rasters
         return Scene(
             self.run(),
             frame,
             model.explain(frame.moment) if trial else None,
-            session.rules_of(frame.moment.before),
+            model.rules(frame.moment.before),
             tuple(rasters[each] for each in wanted),
         )
 

@@ -10,7 +10,7 @@ from tiapp.errors import UserError
 from tiapp.gui.inspect.scene import Scene
 from tiapp.gui.looks import Looks
 from tiapp.gui.widgets import Label, ParameterForm, button, column, row
-from tiapp.models.interface import Parameter, Values
+from tiapp.models.base import Parameter, Values
 
 _PRESENT, _SET = "present a board", "change parameters"
 _FEEDBACK = {"None: a probe": "none", "If right": "differential", "Whatever it takes": "reward-all"}

@@ -267,8 +267,8 @@ class InspectWorkspace(Workspace):
         self.what_if_button.setEnabled(own)
         self.export_button.setEnabled(own)
         for names, possible in (
-            ("time.on time.back", model.raster is not None),
-            ("until.stack", model.rules is not None),
+            ("time.on time.back", model.has_raster),
+            ("until.stack", model.has_rules),
             ("until.stable", any(variable.plotted for variable in model.variables)),
             ("what-if export export.states export.inspection", own),
         ):

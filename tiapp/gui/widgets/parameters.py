@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 from tiapp.gui.theme import GAP, icon
 from tiapp.gui.widgets.basics import Label, button, column, plain_tip, row
 from tiapp.models import get_model, model_names
-from tiapp.models.interface import Model, Parameter, Value, Values
+from tiapp.models.base import Model, Parameter, Value, Values
 
 
 class NumberBox(QDoubleSpinBox):
@@ -195,7 +195,7 @@ class ModelChooser(QComboBox):
         if self.count() < len(model_names()):
             current = self.currentData()
             self.clear()
-            for name in sorted(model_names(), key=lambda each: get_model(each).given_premises):
+            for name in sorted(model_names(), key=lambda each: get_model(each).pretrained):
                 self._add(name)
             self.setCurrentIndex(self.findData(current))
             self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
@@ -213,7 +213,7 @@ class ModelChooser(QComboBox):
 
     def _add(self, name: str) -> None:
         model = get_model(name)
-        self.addItem(model.title + (" (does not learn)" if model.given_premises else ""), name)
+        self.addItem(model.title + (" (does not learn)" if model.pretrained else ""), name)
         self.setItemData(self.count() - 1, plain_tip(model.summary), Qt.ItemDataRole.ToolTipRole)
 
     def _report(self) -> None:
@@ -231,7 +231,7 @@ class ModelForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.name = ""
-        self._model: Model[Any] | None = None
+        self._model: Model | None = None
         self.chooser = ModelChooser()
         self.summary = Label(role="small", wrap=True)
         self.form = ParameterForm()

@@ -1,15 +1,33 @@
 """Wu and Levy's model of hippocampal region CA3: a sparse recurrent network of binary neurons."""
 
+import math
+
 import numpy as np
 
-from tiapp.models.ca3 import trial
-from tiapp.models.ca3.explanation import explain
-from tiapp.models.ca3.parameters import PARAMETERS, departures, objection
-from tiapp.models.ca3.spikes import describe_neuron, raster
-from tiapp.models.ca3.state import Ca3Network, build
-from tiapp.models.ca3.views import VIEWS
-from tiapp.models.interface import Column, Edit, Model, Parameter, Stream, Values, Variable
-from tiapp.models.interface.random import bits
+from tiapp.charts import Chart, Raster
+from tiapp.models.base import Board, Column, Explanation, Moment, Parameter, Variable, edit, view
+from tiapp.models.base.random import below, bits
+from tiapp.models.ca3 import explanation, spikes, views
+from tiapp.models.ca3.decoding import (
+    decode,
+    goal_size,
+    rehearse_others,
+    remember,
+    respond,
+    rival_evidence,
+    strength,
+)
+from tiapp.models.ca3.network import (
+    begin,
+    drive,
+    mark_sequence,
+    mean_activity,
+    outcome_start,
+    run_learning,
+    wire,
+)
+from tiapp.models.ca3.parameters import PARAMETERS, departures, validate
+from tiapp.models.ca3.state import SILENT, Network
 
 HELP = """\
 A sparse recurrent network of binary neurons learns each trial as a sequence: the items on the
@@ -59,53 +77,130 @@ problem. The paper omits its equations and rates. These equations are those of t
 laboratory's later simulator, NeuroJet, and the defaults are ours.
 """
 
-
-def silence(net: Ca3Network, values: Values, stream: Stream) -> None:
-    """Silence, for good, a share of the neurons that can still fire."""
-    working = np.flatnonzero(~net.silenced)
-    draws = [bits(stream) for _ in working]
-    net.silenced[working[np.argsort(draws)[: round(values["share"] * len(working))]]] = True
+DIED, SATURATED = -1, -2  # the faults
+SHARE = Parameter("share", 0.25, "The share of the working neurons that never fire again.")
 
 
-MODEL = Model(
-    name="ca3",
-    title="CA3 network",
-    summary="A hippocampal network that learns stimulus, decision and outcome as a sequence "
-    "(Wu and Levy 2001).",
-    help=HELP,
-    parameters=PARAMETERS,
-    build=build,
-    start=trial.start,
-    choose=trial.choose,
-    learn=trial.learn,
-    observe=trial.observe,
-    variables=(
+class CA3(Network):
+    """Its equations, and its rule for changing synapses, are in `network`."""
+
+    title = "CA3 network"
+    summary = (
+        "A hippocampal network that learns stimulus, decision and outcome as a sequence "
+        "(Wu and Levy 2001)."
+    )
+    help = HELP
+    parameters = PARAMETERS
+    variables = (
         Variable("evidence", "Evidence (mean cosine)"),
         Variable("test_activity", "Activity in the test", per_item=False),
         Variable("training_activity", "Activity in training", per_item=False),
-    ),
-    explain=explain,
-    report=trial.report,
-    columns=(
+    )
+    columns = (
         Column("decoding_strength", "Decoding strength"),
         Column("cosine_difference", "Difference in cosine"),
         Column("guessed", "Guessed, as the cosines tied"),
         Column("test_activity", "Activity in the test"),
         Column("training_activity", "Activity in training"),
-    ),
-    raster=raster,
-    describe_neuron=describe_neuron,
-    views=VIEWS,
-    edits=(
-        Edit(
-            "silence",
-            "Silence neurons",
-            (Parameter("share", 0.25, "The share of the working neurons that never fire again."),),
-            silence,
-        ),
-    ),
-    faults=("The network fell silent in a test.", "The network saturated in a test."),
-    objection=objection,
-    departures=departures,
-    heavy=True,
-)
+    )
+    faults = ("The network fell silent in a test.", "The network saturated in a test.")
+    needs_compiling = True
+
+    def start(self) -> None:
+        wire(self)
+        self.references[:] = 0
+        self.last_taken[:] = -1
+        self.outcomes[:] = -1
+        self.tested[:] = SILENT
+        self.trained[:] = SILENT
+        self.cosines[:] = 0.0
+        self.evidence[:] = math.nan
+        self.test_activity = self.training_activity = math.nan
+
+    def choose(self, board: Board) -> int:
+        """Show the board with part of the + code on, let the network run, and decode it."""
+        begin(self, self.tested, board)
+        cued = self.tested[1:] if self.goal_held else self.tested[1 : 1 + self.steps]
+        drive(self, cued, outcome_start(self, True), goal_size(self))
+        response = respond(self)
+        self.test_activity, self.training_activity = mean_activity(self.tested), math.nan
+
+        self.evidence[:] = math.nan
+        choice, ties, strongest = board[0], 0, -1.0
+        for position, item in enumerate(board):
+            self.evidence[item] = evidence = decode(self, board, item, self.cosines[position])
+            if evidence > strongest:
+                choice, ties, strongest = item, 1, evidence
+            elif evidence == strongest:
+                ties += 1
+                if below(self.stream, ties) == 0:
+                    choice = item
+
+        if self.test_activity > min(5.0 * self.activity, (1.0 + self.activity) / 2.0):
+            return SATURATED
+        return choice if response > 0 else DIED
+
+    def learn(self, board: Board, choice: int, rewarded: bool) -> None:
+        """Train on the board, then the decision taken, then its outcome."""
+        if self.by_states:
+            rehearse_others(self, board, choice)
+        mark_sequence(self, self.trained, board, choice, rewarded)
+        run_learning(self, self.trained)
+        self.training_activity = mean_activity(self.trained)
+        if self.by_states:
+            remember(self, board, choice)
+        for other in board:
+            self.outcomes[choice, other] = rewarded
+            for item in board:
+                self.last_taken[item, other] = choice
+
+    def decoding_strength(self, board: Board, answer: int) -> float:
+        if answer < 0:
+            return math.nan
+        return strength(self.evidence[answer], rival_evidence(self, board, answer))
+
+    def cosine_difference(self, board: Board, answer: int) -> float:
+        if answer < 0:
+            return math.nan
+        return self.evidence[answer] - rival_evidence(self, board, answer)
+
+    def guessed(self, board: Board) -> bool:
+        leader = board[0]
+        for item in board:
+            if self.evidence[item] > self.evidence[leader]:
+                leader = item
+        return self.evidence[leader] == rival_evidence(self, board, leader)
+
+    @edit("Silence neurons", SHARE)
+    def silence(self, share: float) -> None:
+        """Silence, for good, a share of the neurons that can still fire."""
+        working = np.flatnonzero(~self.silenced)
+        draws = [bits(self.stream) for _ in working]
+        self.silenced[working[np.argsort(draws)[: round(share * len(working))]]] = True
+
+    @view("Before and after training")
+    def draw_training(self, moment: Moment) -> list[Chart]:
+        return views.before_and_after(moment)
+
+    @view("Decoder")
+    def draw_decoder(self, moment: Moment) -> list[Chart]:
+        return views.decoder(moment)
+
+    @view("Activity and weights")
+    def draw_weights(self, moment: Moment) -> list[Chart]:
+        return views.activity_and_weights(moment)
+
+    def explain(self, moment: Moment) -> Explanation:
+        return explanation.explain(moment)
+
+    def raster(self, moment: Moment) -> Raster:
+        return spikes.raster(moment)
+
+    def describe_neuron(self, moment: Moment, neuron: int) -> str:
+        return spikes.describe_neuron(moment, neuron)
+
+    def validate(self, board_sizes: frozenset[int]) -> str | None:
+        return validate(vars(self), len(self.items))
+
+    def departures(self) -> list[str]:
+        return departures(vars(self))

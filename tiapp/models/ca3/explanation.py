@@ -2,33 +2,34 @@
 
 import numpy as np
 
+from tiapp.models.base import Explanation, Moment
+from tiapp.models.base.narration import figures
+from tiapp.models.ca3.decoding import goal_size, rival_evidence, strength
 from tiapp.models.ca3.spikes import OUTCOMES, board_name
-from tiapp.models.ca3.state import Ca3Network
-from tiapp.models.ca3.trial import goal_size, rival_evidence, strength
-from tiapp.models.interface import Explanation, Moment
-from tiapp.models.interface.tier_words import figures, listed
+from tiapp.models.ca3.state import Network
+from tiapp.words import listed
 
 
-def explain(moment: Moment[Ca3Network]) -> Explanation:
+def explain(moment: Moment) -> Explanation:
     return Explanation(_describe_test(moment), _describe_choice(moment), _describe_learning(moment))
 
 
-def steps_read(net: Ca3Network) -> str:
+def steps_read(net: Network) -> str:
     last = len(net.tested) - 1
     return f"step {last}" if net.read_from == last else f"steps {net.read_from}–{last}"
 
 
-def _describe_test(moment: Moment[Ca3Network]) -> str:
+def _describe_test(moment: Moment) -> str:
     net = moment.after
     shown = listed([moment.names[item] for item in moment.board])
     goal = f"{goal_size(net)} of the {net.outcome_code} neurons of the + code on as its goal"
     return (
         f"The network was shown {shown}, with {goal if goal_size(net) else 'no goal cue'}, and "
-        f"then ran on. {net.levels[0]:.1%} of its neurons fired on an average step."
+        f"then ran on. {net.test_activity:.1%} of its neurons fired on an average step."
     )
 
 
-def _describe_choice(moment: Moment[Ca3Network]) -> str:
+def _describe_choice(moment: Moment) -> str:
     net, chosen = moment.after, moment.board[moment.intended]
     items = list(dict.fromkeys((chosen, *moment.board)))
     cosines = listed(
@@ -37,7 +38,7 @@ def _describe_choice(moment: Moment[Ca3Network]) -> str:
             for item, cosine in zip(items, figures(*net.evidence[items]), strict=True)
         ]
     )
-    lead = strength(net.evidence[chosen], rival_evidence(net, np.array(moment.board), chosen))
+    lead = strength(net.evidence[chosen], rival_evidence(net, moment.board, chosen))
     name = moment.names[chosen]
     verdict = f"so it chose {name}, with strength {lead:.2f}" if lead else f"so it guessed {name}"
     text = f"On {steps_read(net)} its firing had a cosine of {cosines}, {verdict}."
@@ -46,7 +47,7 @@ def _describe_choice(moment: Moment[Ca3Network]) -> str:
     return text
 
 
-def _describe_learning(moment: Moment[Ca3Network]) -> str:
+def _describe_learning(moment: Moment) -> str:
     if moment.rewarded is None:
         return "This was a probe, so no synapse changed."
     net = moment.after

@@ -1,36 +1,40 @@
 """The network's dynamics: wiring, input, firing and synaptic change.
 
-A step visits only the synapses of neurons that fired, in the order in which they are stored. Two
-rearrangements of the learning rule allow that, and neither approximates it:
+A step visits only the synapses of neurons that fired, in the order in which they are stored. The
+equations are rearranged to allow that, and none is approximated:
 
-- Depression multiplies every input of a neuron that fires by 1 − μ, so it is one factor a neuron.
-- A trace depends only on when its neuron last fired, so the potentiation that a synapse is owed
-  depends only on that step and its target. It is paid when the synapse is next used, or when the
-  sequence ends.
+    As written                                    As computed
+    w_ij                                          raw_ij × scale_j
+    E_j = Σ_i w_ij z_i(t−1)                       scale_j × Σ raw_ij, over the i that fired
+    z_j = 1 if E_j / (E_j + I) > 0.5              z_j = 1 if E_j > I
+    trace_i = 1 if i fired, else α trace_i        α ** (the steps since last_fired_i)
+    w_ij += μ z_j (trace_i − w_ij), which is
+        w_ij *= 1 − μ, if j fired                 scale_j *= 1 − μ
+        w_ij += μ trace_i, if j fired             pending[last_fired_i, j] += μ trace_i / scale_j
+
+I is the inhibition, K0 + Kfb Σ_i v_i z_i(t−1) + Kff Σ_i x_i(t). What is pending is added to raw_ij
+when the synapse is next used, or when the sequence ends.
 """
 
 import numpy as np
 
-from tiapp.models.ca3.state import DRIVEN, SILENT, Ca3Network
-from tiapp.models.interface import Board, Stream, kernel, large_kernel
-from tiapp.models.interface.kernel import prefetch
-from tiapp.models.interface.random import below, happens
+from tiapp.models.base import Board
+from tiapp.models.base.random import Stream, below, happens
+from tiapp.models.ca3.state import DRIVEN, SILENT, Network
+from tiapp.models.compiling import prefetch
 
 _SMALLEST_SCALE = 1e-12  # leaves room in 32 bits for the depression of the longest sequence
 _SMALLEST_WEIGHT = 1e-20  # below this a weight is zero, as subnormal numbers are slow
 
 
-@kernel
-def decision_start(net: Ca3Network, item: int) -> int:
-    return net.items * net.item_code + item * net.decision_code
+def decision_start(net: Network, item: int) -> int:
+    return len(net.items) * net.item_code + item * net.decision_code
 
 
-@kernel
-def outcome_start(net: Ca3Network, rewarded: bool) -> int:
-    return decision_start(net, net.items) + (0 if rewarded else net.outcome_code)
+def outcome_start(net: Network, rewarded: bool) -> int:
+    return decision_start(net, len(net.items)) + (0 if rewarded else net.outcome_code)
 
 
-@kernel
 def _draw(order: np.ndarray, drawn: int, count: int, stream: Stream) -> int:
     """The next of `order[:count]` drawn without replacement, after `drawn` others."""
     other = drawn + below(stream, count - drawn)
@@ -38,14 +42,12 @@ def _draw(order: np.ndarray, drawn: int, count: int, stream: Stream) -> int:
     return order[drawn]
 
 
-@kernel
 def _count_up(order: np.ndarray) -> None:
     for index in range(len(order)):
         order[index] = index
 
 
-@large_kernel
-def wire(net: Ca3Network, stream: Stream) -> None:
+def wire(net: Network) -> None:
     """Give every neuron `fan_in` inputs from other neurons, all at the starting weight."""
     first, order, target, neurons = net.first, net.order, net.target, len(net.scale)
     # The weights' space first holds each neuron's inputs, which are then sorted by source.
@@ -54,7 +56,7 @@ def wire(net: Ca3Network, stream: Stream) -> None:
     _count_up(order)
     for neuron in range(neurons):
         for drawn in range(net.fan_in):
-            source = _draw(order, drawn, neurons - 1, stream)
+            source = _draw(order, drawn, neurons - 1, net.stream)
             source += source >= neuron
             sources[neuron * net.fan_in + drawn] = source
             first[source] += 1
@@ -70,29 +72,26 @@ def wire(net: Ca3Network, stream: Stream) -> None:
     net.silenced[:] = False
 
 
-@large_kernel
-def begin(net: Ca3Network, firing: np.ndarray, board: Board, stream: Stream) -> None:
+def begin(net: Network, firing: np.ndarray, board: Board) -> None:
     """Clear a record, start it from a random state, and mark the board as its first input."""
     firing[:] = SILENT
     neurons = len(net.scale)
     _count_up(net.order)
     for drawn in range(round(net.activity * neurons)):
-        neuron = _draw(net.order, drawn, neurons, stream)
+        neuron = _draw(net.order, drawn, neurons, net.stream)
         firing[0, neuron] = not net.silenced[neuron]
     for item in board:
-        drive(net, firing[1 : 1 + net.steps], item * net.item_code, net.item_code, stream)
+        drive(net, firing[1 : 1 + net.steps], item * net.item_code, net.item_code)
 
 
-@large_kernel
-def drive(net: Ca3Network, firing: np.ndarray, start: int, count: int, stream: Stream) -> None:
+def drive(net: Network, firing: np.ndarray, start: int, count: int) -> None:
     """Mark a code's neurons as driven on each of these steps, but for those that drop out."""
     for step in range(len(firing)):
         for neuron in range(start, start + count):
-            if not happens(stream, net.dropout) and not net.silenced[neuron]:
+            if not happens(net.stream, net.dropout) and not net.silenced[neuron]:
                 firing[step, neuron] = DRIVEN
 
 
-@kernel
 def _list_active(firing: np.ndarray, active: np.ndarray) -> int:
     count = np.uint64(0)
     for neuron in range(len(firing)):
@@ -101,8 +100,7 @@ def _list_active(firing: np.ndarray, active: np.ndarray) -> int:
     return int(count)
 
 
-@kernel
-def _fire(net: Ca3Network, active: np.ndarray, firing: np.ndarray, gain: float) -> None:
+def _fire(net: Network, active: np.ndarray, firing: np.ndarray, gain: float) -> None:
     """Add to the driven neurons those with y = E / (E + inhibition) above a half."""
     excitation, scale, silenced = net.excitation, net.scale, net.silenced
     feedback, driven = 0.0, 0
@@ -119,8 +117,7 @@ def _fire(net: Ca3Network, active: np.ndarray, firing: np.ndarray, gain: float) 
         excitation[neuron] = 0.0
 
 
-@kernel
-def _fetch_next(net: Ca3Network, neurons: np.ndarray, index: int) -> None:
+def _fetch_next(net: Network, neurons: np.ndarray, index: int) -> None:
     """Have the following neuron's synapses on their way from memory while this one's are used."""
     if index + 1 < len(neurons):
         following = neurons[index + 1]
@@ -130,8 +127,7 @@ def _fetch_next(net: Ca3Network, neurons: np.ndarray, index: int) -> None:
             prefetch(net.raw, synapse + 16)
 
 
-@kernel
-def _excite(net: Ca3Network, neuron: int) -> None:
+def _excite(net: Network, neuron: int) -> None:
     excitation = net.excitation
     start, stop = net.first[neuron], net.first[neuron + 1]
     targets, raw = net.target[start:stop], net.raw[start:stop]
@@ -139,8 +135,7 @@ def _excite(net: Ca3Network, neuron: int) -> None:
         excitation[targets[k]] += raw[k]
 
 
-@kernel
-def _potentiate(net: Ca3Network, neuron: int, and_excite: bool) -> None:
+def _potentiate(net: Network, neuron: int, and_excite: bool) -> None:
     excitation, owed = net.excitation, net.pending[net.last_fired[neuron]]
     start, stop = net.first[neuron], net.first[neuron + 1]
     targets, raw = net.target[start:stop], net.raw[start:stop]
@@ -151,8 +146,7 @@ def _potentiate(net: Ca3Network, neuron: int, and_excite: bool) -> None:
             excitation[target] += weight
 
 
-@large_kernel
-def run(net: Ca3Network, firing: np.ndarray, gain: float) -> None:
+def run(net: Network, firing: np.ndarray, gain: float) -> None:
     """Fill in a record whose start and inputs are marked, with inhibition × `gain`. No learning."""
     for step in range(1, len(firing)):
         active = net.active[: _list_active(firing[step - 1], net.active)]
@@ -162,8 +156,7 @@ def run(net: Ca3Network, firing: np.ndarray, gain: float) -> None:
         _fire(net, active, firing[step], gain)
 
 
-@large_kernel
-def run_learning(net: Ca3Network, firing: np.ndarray) -> None:
+def run_learning(net: Network, firing: np.ndarray) -> None:
     """Fill in a record whose start and inputs are marked, changing the weights at every step."""
     last_fired, pending, scale, v = net.last_fired, net.pending, net.scale, net.to_interneuron
     _refresh_scales(net)
@@ -184,13 +177,13 @@ def run_learning(net: Ca3Network, firing: np.ndarray) -> None:
         before, active = active, spare[: _list_active(firing[step], spare)]
         change = net.adaptation * (len(active) / (len(scale) * net.activity) - 1.0)
         for neuron in before:
-            v[neuron] = max(0.0, v[neuron] + change)
+            v[neuron] = max(0.0, v[neuron] + change)  # v += λ (activity / target − 1)
         pending[step - 1] = 0.0
         for neuron in active:
-            scale[neuron] *= 1.0 - net.mu
+            scale[neuron] *= 1.0 - net.mu  # w *= 1 − μ
             gain = net.mu / scale[neuron]
             for fired_at in range(step - 1, -1, -1):
-                pending[fired_at, neuron] += gain
+                pending[fired_at, neuron] += gain  # w += μ trace
                 gain *= net.alpha
     count = 0
     for neuron in range(len(scale)):
@@ -202,8 +195,7 @@ def run_learning(net: Ca3Network, firing: np.ndarray) -> None:
         _potentiate(net, neuron, False)
 
 
-@kernel
-def _refresh_scales(net: Ca3Network) -> None:
+def _refresh_scales(net: Network) -> None:
     """Fold the scales into the weights if any is in danger of underflow."""
     raw, scale, target = net.raw, net.scale, net.target
     small = 0
@@ -214,3 +206,33 @@ def _refresh_scales(net: Ca3Network) -> None:
             weight = raw[synapse] * scale[target[synapse]]
             raw[synapse] = weight if weight > _SMALLEST_WEIGHT else np.float32(0.0)
         scale[:] = 1.0
+
+
+def mark_sequence(
+    net: Network, firing: np.ndarray, board: Board, item: int, rewarded: bool
+) -> None:
+    """Mark the start and the inputs of a stimulus, decision and outcome sequence."""
+    begin(net, firing, board)
+    decision, outcome = firing[1 + net.steps : 1 + 2 * net.steps], firing[1 + 2 * net.steps :]
+    drive(net, decision, decision_start(net, item), net.decision_code)
+    drive(net, outcome, outcome_start(net, rewarded), net.outcome_code)
+
+
+def rehearse(net: Network, firing: np.ndarray, board: Board, item: int, rewarded: bool) -> None:
+    """Run as much of a training sequence as `firing` has room for, without learning."""
+    mark_sequence(net, firing, board, item, rewarded)
+    run(net, firing, 1.0)
+
+
+def count_spikes(firing: np.ndarray) -> int:
+    count = 0
+    for neuron in range(len(firing)):
+        count += firing[neuron] != SILENT
+    return count
+
+
+def mean_activity(firing: np.ndarray) -> float:
+    spikes = 0
+    for step in range(1, len(firing)):
+        spikes += count_spikes(firing[step])
+    return spikes / firing[1:].size

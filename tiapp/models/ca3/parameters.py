@@ -1,8 +1,8 @@
 """The network's parameters, the tasks it refuses, and its departures from the paper."""
 
 from tiapp import limits
+from tiapp.models.base import Parameter, Values
 from tiapp.models.ca3.state import PAPER, active_neurons, bytes_needed, code_sizes, fan_in
-from tiapp.models.interface import Parameter, Task, Values
 
 _COPIES = 8  # inspecting keeps this many states at once, and a view needs room for its sums
 _FEWEST_ACTIVE_INPUTS = 1.0
@@ -176,15 +176,15 @@ PARAMETERS = (
 )
 
 
-def objection(values: Values, task: Task, sizes: frozenset[int]) -> str | None:
+def validate(values: Values, items: int) -> str | None:
     import psutil  # slow to import
 
-    item, decision, outcome = code_sizes(values, task.items)
-    neurons, coded = values["neurons"], task.items * (item + decision) + 2 * outcome
+    item, decision, outcome = code_sizes(values, items)
+    neurons, coded = values["neurons"], items * (item + decision) + 2 * outcome
     if coded > neurons:
         most = max(0, (neurons - 2 * outcome) // (item + decision))
         return (
-            f"The codes for {task.items} items need {coded:,} neurons, and the network has "
+            f"The codes for {items} items need {coded:,} neurons, and the network has "
             f"{neurons:,}, which is room for {most}. Raise neurons, or lower item_neurons and "
             "decision_neurons."
         )
@@ -198,7 +198,7 @@ def objection(values: Values, task: Task, sizes: frozenset[int]) -> str | None:
             f"A neuron would have {heard:.2g} active inputs on an average step, too few to keep "
             "the network firing. Raise neurons, connectivity or activity."
         )
-    needed, memory = _COPIES * bytes_needed(values, task.items), psutil.virtual_memory().total
+    needed, memory = _COPIES * bytes_needed(values, items), psutil.virtual_memory().total
     if needed > memory:
         return (
             f"A network of {neurons * fan_in(values):,} synapses needs {needed / 1e9:,.0f} GB of "

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from tiapp.charts import Band, Raster
+from tiapp.models.base import Moment
 from tiapp.models.ca3.network import decision_start, outcome_start
-from tiapp.models.ca3.state import DRIVEN, FIRED, Ca3Network
-from tiapp.models.interface import Moment
+from tiapp.models.ca3.state import DRIVEN, FIRED, Network
 
 OUTCOMES = {True: "+", False: "−"}
 
 
-def blocks(net: Ca3Network, names: Sequence[str]) -> list[Band]:
+def blocks(net: Network, names: Sequence[str]) -> list[Band]:
     """The input codes, in the order in which they lie."""
     items = [
         Band(name, k * net.item_code, (k + 1) * net.item_code, k) for k, name in enumerate(names)
@@ -33,20 +33,20 @@ def board_name(names: Sequence[str], board: Sequence[int]) -> str:
     return ("" if all(len(name) == 1 for name in shown) else ", ").join(shown)
 
 
-def sequence_periods(net: Ca3Network, labels: Sequence[str], start: int = 0) -> list[Band]:
+def sequence_periods(net: Network, labels: Sequence[str], start: int = 0) -> list[Band]:
     return [
         Band(label, start + k * net.steps, start + (k + 1) * net.steps)
         for k, label in enumerate(labels)
     ]
 
 
-def trial_firing(moment: Moment[Ca3Network]) -> np.ndarray:
+def trial_firing(moment: Moment) -> np.ndarray:
     """[step, neuron]: the test, then any training, each without its random start."""
     net = moment.after
     return np.vstack([net.tested[1:], *([] if moment.rewarded is None else [net.trained[1:]])])
 
 
-def raster(moment: Moment[Ca3Network]) -> Raster:
+def raster(moment: Moment) -> Raster:
     net, firing = moment.after, trial_firing(moment)
     if not moment.board:
         return Raster("No trial yet", firing, blocks(net, moment.names))
@@ -63,7 +63,7 @@ def raster(moment: Moment[Ca3Network]) -> Raster:
     return Raster(title, firing, blocks(net, moment.names), periods)
 
 
-def describe_neuron(moment: Moment[Ca3Network], neuron: int) -> str:
+def describe_neuron(moment: Moment, neuron: int) -> str:
     """Its role, its spikes in this trial and its synapses after it. `neuron` counts from 0."""
     net, codes = moment.after, blocks(moment.after, moment.names)
     own = next((code for code in codes if code.start <= neuron < code.stop), None)

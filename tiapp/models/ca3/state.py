@@ -2,11 +2,10 @@
 
 import math
 from statistics import NormalDist
-from typing import NamedTuple
 
 import numpy as np
 
-from tiapp.models.interface import Task, Values
+from tiapp.models.base import Subject, Values
 
 SILENT, FIRED, DRIVEN = 0, 1, 2  # the values in a record of firing
 PAPER = {  # all that the paper fixes
@@ -20,30 +19,18 @@ PAPER = {  # all that the paper fixes
 }
 
 
-class Ca3Network(NamedTuple):
+class Network(Subject):
     """Synapses are listed by their presynaptic neuron. A weight is `raw` × its target's `scale`."""
 
-    items: int
-    item_code: int  # neurons in each code, laid out as items, decisions, + and −
-    decision_code: int
-    outcome_code: int
-    fan_in: int
     steps: int  # that each pattern lasts
-    read_from: int  # the first step of a test that is decoded; the rest of it is too
     activity: float
     mu: float
     alpha: float
     start_weight: float
-    k_rest: float
-    k_feedback: float
-    k_feedforward: float
     adaptation: float
-    test_inhibition: float
-    faintest: float  # a test with no more spikes of its own than this, a step, is run again
     dropout: float
     goal_fraction: float
     goal_held: bool
-    by_states: bool  # decode against training states, not input codes
 
     first: np.ndarray  # [neuron]: where its synapses begin; one more entry ends the last
     target: np.ndarray  # [synapse]
@@ -59,13 +46,30 @@ class Ca3Network(NamedTuple):
     trained: np.ndarray  # [step, neuron]: the latest training sequence
     cosines: np.ndarray  # [position, step]: of the latest test with each candidate
     evidence: np.ndarray  # [item]: its mean cosine in the latest test, or NaN
-    levels: np.ndarray  # the activity of the latest test and, if one followed it, training; or NaN
+    test_activity: float
+    training_activity: float  # NaN unless training followed the latest test
 
     excitation: np.ndarray  # scratch from here on
     pending: np.ndarray  # [step, neuron]: potentiation owed from inputs that last fired then
     last_fired: np.ndarray
     active: np.ndarray
     order: np.ndarray
+
+    def prepare(self) -> None:
+        values, items = vars(self), len(self.items)
+        # The codes are laid out as items, decisions, + and −.
+        self.item_code, self.decision_code, self.outcome_code = code_sizes(values, items)
+        self.k_rest, self.k_feedback, self.k_feedforward, self.test_gain = inhibition(
+            values, self.decision_code
+        )
+        self.fan_in = fan_in(values)
+        self.read_from = 1 + self.steps + values["read_delay"]  # a test's first decoded step
+        # A test with no more spikes of its own than this, a step, is run again.
+        self.faintest = (1 - _leeway(values)) * active_neurons(values) / 3
+        self.by_states = values["decoder"] == "training-states"
+        if "raw" not in values:  # the arrays are large, so each agent in turn uses the same ones
+            values.update({name: np.zeros(*form) for name, form in shapes(values, items).items()})
+            self.test_activity = self.training_activity = math.nan
 
 
 def code_sizes(values: Values, items: int) -> tuple[int, int, int]:
@@ -149,7 +153,6 @@ def shapes(values: Values, items: int) -> dict[str, tuple[tuple[int, ...], type]
         "trained": ((1 + 3 * steps, neurons), np.uint8),
         "cosines": ((3, 1 + test_steps), np.float64),
         "evidence": ((items,), np.float64),
-        "levels": ((2,), np.float64),
         "excitation": ((neurons,), np.float32),
         "pending": ((3 * steps, neurons), np.float32),
         "last_fired": ((neurons,), np.int8),
@@ -161,32 +164,3 @@ def shapes(values: Values, items: int) -> dict[str, tuple[tuple[int, ...], type]
 def bytes_needed(values: Values, items: int) -> int:
     arrays = shapes(values, items).values()
     return sum(math.prod(shape) * np.dtype(kind).itemsize for shape, kind in arrays)
-
-
-def build(values: Values, task: Task) -> Ca3Network:
-    item, decision, outcome = code_sizes(values, task.items)
-    k_rest, k_feedback, k_feedforward, test_inhibition = inhibition(values, decision)
-    return Ca3Network(
-        items=task.items,
-        item_code=item,
-        decision_code=decision,
-        outcome_code=outcome,
-        fan_in=fan_in(values),
-        steps=values["steps"],
-        read_from=1 + values["steps"] + values["read_delay"],
-        activity=values["activity"],
-        mu=values["mu"],
-        alpha=values["alpha"],
-        start_weight=values["start_weight"],
-        k_rest=k_rest,
-        k_feedback=k_feedback,
-        k_feedforward=k_feedforward,
-        adaptation=values["adaptation"],
-        test_inhibition=test_inhibition,
-        faintest=(1 - _leeway(values)) * active_neurons(values) / 3,
-        dropout=values["dropout"],
-        goal_fraction=values["goal_fraction"],
-        goal_held=values["goal_held"],
-        by_states=values["decoder"] == "training-states",
-        **{name: np.zeros(*form) for name, form in shapes(values, task.items).items()},
-    )

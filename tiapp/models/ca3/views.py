@@ -1,13 +1,17 @@
 """Further pages: a sequence before and after training, the decoder, and the network's insides."""
 
 import copy
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from tiapp.charts import Band, Chart, Heat, Plot, Raster, Series
+from tiapp.models.base import Moment
+from tiapp.models.base.random import new_stream
+from tiapp.models.ca3.decoding import rival_evidence, strength
 from tiapp.models.ca3.explanation import steps_read
+from tiapp.models.ca3.network import rehearse
 from tiapp.models.ca3.spikes import (
     OUTCOMES,
     blocks,
@@ -16,25 +20,26 @@ from tiapp.models.ca3.spikes import (
     sequence_periods,
     trial_firing,
 )
-from tiapp.models.ca3.state import DRIVEN, FIRED, Ca3Network
-from tiapp.models.ca3.trial import rehearse, rival_evidence, strength
-from tiapp.models.interface import Moment, View, compiled
-from tiapp.models.interface.random import new_stream
+from tiapp.models.ca3.state import DRIVEN, FIRED, Network
+from tiapp.models.compiling import compiled
 
 _BINS = np.linspace(0, 1, 21)
 
 
-@cache
-def _rehearse() -> Callable[..., None]:
-    return compiled(rehearse)
+def _altered(net: Network, **attributes: Any) -> Network:
+    """A copy that shares the rest of the network's arrays."""
+    twin = copy.copy(net)
+    vars(twin).update(attributes)
+    return twin
 
 
-def replay(net: Ca3Network, board: Sequence[int], item: int, rewarded: bool) -> np.ndarray:
+def replay(net: Network, board: Sequence[int], item: int, rewarded: bool) -> np.ndarray:
     """[step, neuron]: a training sequence run without learning, always from the same start."""
     scratch = {name: copy.copy(getattr(net, name)) for name in ("excitation", "active", "order")}
     firing = np.zeros_like(net.trained)
     shown = np.array(sorted(board))
-    _rehearse()(net._replace(**scratch), firing, shown, item, rewarded, new_stream())
+    net = _altered(net, stream=new_stream(), **scratch)
+    compiled(rehearse, net)(net, firing, shown, item, rewarded)
     return firing[1:]
 
 
@@ -45,13 +50,14 @@ def context_length(firing: np.ndarray) -> float:
     return int(fired.sum()) / max(1, int(onsets))
 
 
-def before_and_after(moment: Moment[Ca3Network]) -> list[Chart]:
+def before_and_after(moment: Moment) -> list[Chart]:
     """The paper's Figure 1, for this trial's sequence."""
     net, board = moment.after, moment.board or (0, 1)
     item = board[max(0, moment.position)]
     rewarded = moment.answer in (None, item) if moment.rewarded is None else moment.rewarded
     labels = board_name(moment.names, board), f"Take {moment.names[item]}", OUTCOMES[rewarded]
-    untrained = net._replace(
+    untrained = _altered(
+        net,
         raw=np.full_like(net.raw, net.start_weight),
         scale=np.ones_like(net.scale),
         to_interneuron=np.ones_like(net.to_interneuron),
@@ -68,7 +74,7 @@ def before_and_after(moment: Moment[Ca3Network]) -> list[Chart]:
     return charts
 
 
-def decoder(moment: Moment[Ca3Network]) -> list[Chart]:
+def decoder(moment: Moment) -> list[Chart]:
     if not moment.board:
         return []
     net, items = moment.after, sorted(set(moment.board))
@@ -96,7 +102,7 @@ def decoder(moment: Moment[Ca3Network]) -> list[Chart]:
         note=f"A decision is known by {against}.",
     )
     towards = moment.board[moment.intended] if moment.answer is None else moment.answer
-    lead = strength(net.evidence[towards], rival_evidence(net, np.array(moment.board), towards))
+    lead = strength(net.evidence[towards], rival_evidence(net, moment.board, towards))
     evidence = Plot(
         f"Decoding strength {lead:+.2f} towards {moment.names[towards]}",
         "Decision",
@@ -111,7 +117,7 @@ def decoder(moment: Moment[Ca3Network]) -> list[Chart]:
     return [over_time, evidence, *(_similarity(moment, item) for item in items)]
 
 
-def _similarity(moment: Moment[Ca3Network], item: int) -> Heat:
+def _similarity(moment: Moment, item: int) -> Heat:
     """The test against the most similar of the trained sequences in which `item` is taken."""
     net, test = moment.before, _unit_rows(moment.after.tested[1:])
     partners = [int(k) for k in np.flatnonzero(net.last_taken[item] >= 0) if k != item]
@@ -143,11 +149,11 @@ def _unit_rows(firing: np.ndarray) -> np.ndarray:
     return spikes / np.sqrt(np.maximum(1, spikes.sum(axis=1, keepdims=True)))
 
 
-def activity_and_weights(moment: Moment[Ca3Network]) -> list[Chart]:
+def activity_and_weights(moment: Moment) -> list[Chart]:
     return [*([_activity(moment)] if moment.board else []), *_weights(moment)]
 
 
-def _activity(moment: Moment[Ca3Network]) -> Plot:
+def _activity(moment: Moment) -> Plot:
     firing = trial_firing(moment)
     steps = np.arange(1, len(firing) + 1)
     return Plot(
@@ -163,7 +169,7 @@ def _activity(moment: Moment[Ca3Network]) -> Plot:
     )
 
 
-def _weights(moment: Moment[Ca3Network]) -> list[Chart]:
+def _weights(moment: Moment) -> list[Chart]:
     net, codes = moment.after, blocks(moment.after, moment.names)
     edges = np.array([*(code.start for code in codes), codes[-1].stop, len(net.scale)], int)
     labels = [*(code.label for code in codes), "others"]
@@ -197,10 +203,3 @@ def _weights(moment: Moment[Ca3Network]) -> list[Chart]:
             value_range=(0, 1),
         ),
     ]
-
-
-VIEWS = (
-    View("Before and after training", before_and_after),
-    View("Decoder", decoder),
-    View("Activity and weights", activity_and_weights),
-)

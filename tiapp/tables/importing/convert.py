@@ -11,7 +11,7 @@ import polars as pl
 from tiapp import limits
 from tiapp.design.series import Series, series_of
 from tiapp.engine.plan import PROBE
-from tiapp.engine.rig import TRIAL
+from tiapp.engine.run_state import TRIAL
 from tiapp.errors import UserError, suggest
 from tiapp.tables.importing import values
 from tiapp.tables.importing.boards import distinct_boards, position_of, tidy

@@ -8,12 +8,12 @@ import pandas as pd
 
 from tiapp.design.series import guess_chances
 from tiapp.engine import Cancelled, Script
-from tiapp.engine.loop import can_compile, fast_loop
+from tiapp.engine.compiling import can_compile, fast_loop
 from tiapp.engine.plan import plan_script
-from tiapp.engine.rig import new_log
+from tiapp.engine.run_state import new_log
 from tiapp.engine.runner import Runner
 from tiapp.engine.stacks import premises_solved, stack_texts
-from tiapp.models.interface import Values
+from tiapp.models.base import Values
 from tiapp.tables.importing.trials import Trials, script_of
 from tiapp.tables.results import Frames, Progress
 from tiapp.tables.schemas import trial_columns, words
@@ -38,7 +38,7 @@ def put_through(
     """
     design = trials.design(model)
     declared = design.model.declaration
-    quick = can_compile(declared) and not declared.heavy
+    quick = can_compile(declared) and not declared.needs_compiling
     runs = int(np.clip(_USUAL_TRIALS // len(trials.rows), 1, _MOST_RUNS)) if quick else 1
     names = trials.series.names
     log = new_log(

@@ -16,7 +16,7 @@ from tiapp.tables.schemas import trial_columns, whole, words
 
 @dataclass(frozen=True, eq=False)
 class Trials:
-    """`rows` are of `tiapp.engine.rig.TRIAL`, by subject and then in order.
+    """`rows` are of `tiapp.engine.run_state.TRIAL`, by subject and then in order.
 
     Their `agent` counts from 1 along `agents`, and their `phase` from 0 along `phases`.
     """

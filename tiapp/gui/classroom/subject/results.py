@@ -160,7 +160,7 @@ def _tallies(sitting: "Sitting", model: str, job: Job) -> dict[str, "Tally"]:
     if model != design.model.name:
         design = with_settings(design, model=model)
     declared = design.model.declaration
-    design = with_cohort(design, agents=_HEAVY_AGENTS if declared.heavy else _AGENTS)
+    design = with_cohort(design, agents=_HEAVY_AGENTS if declared.needs_compiling else _AGENTS)
     agents = tally_cohort(design, progress=job.progress, cancel=job.stop)
     # A model's latency is not in seconds, so it must not share an axis with the person's.
     measures = {name: sums for name, sums in agents.measures.items() if name != "latency"}

@@ -3,41 +3,29 @@
 import math
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from tiapp.design import Design, save_design
 from tiapp.engine.apparatus import present
-from tiapp.engine.loop import plain_loop
+from tiapp.engine.loop import run_trials
 from tiapp.engine.plan import phase_names, plan_design
-from tiapp.engine.rig import new_log, new_rig
-from tiapp.engine.runner import copy_state
+from tiapp.engine.run_state import new_log, new_run_state
 from tiapp.files import explained
-from tiapp.models.interface import Explanation, Model
+from tiapp.models.base import Model, Subject
+from tiapp.models.base.adapter import Adapter
 from tiapp.tables.schemas import trial_columns
 from tiapp.tables.writing import write_table
 
 
-class _Hand(NamedTuple):
-    position: int
+class _Person(Adapter):
+    """Takes the position that a person has pointed to."""
 
+    position = 0
 
-_PERSON: Model[_Hand] = Model(
-    name="person",
-    title="Person",
-    summary="Takes the position that a person has pointed to.",
-    help="",
-    parameters=(),
-    build=lambda values, task: _Hand(0),
-    start=lambda hand, stream: None,
-    choose=lambda hand, board, stream: hand.position,
-    learn=lambda hand, board, position, rewarded, stream: None,
-    observe=lambda hand, out: None,
-    variables=(),
-    explain=lambda moment: Explanation("", "", ""),
-)
+    def choose_position(self, board: np.ndarray) -> int:
+        return self.position
 
 
 def new_folder(parent: Path) -> Path:
@@ -61,10 +49,13 @@ class Sitting:
         self._plan = plan_design(design)
         self.folder = new_folder(parent)
         self.name = name or self.folder.name
-        self._rig = new_rig(self._plan, design.cohort.seed, 1, 1)
-        self._log = new_log(_PERSON, len(design.order.names), trials=design.most_trials(), agents=1)
+        self._state = new_run_state(self._plan, design.cohort.seed, 1, 1)
+        self._log = new_log(
+            Model(Subject), len(design.order.names), trials=design.most_trials(), agents=1
+        )
         self._latencies: list[float] = []
-        plain_loop(_PERSON)(self._plan, self._rig, _Hand(0), self._log, 0)
+        self._person = _Person({}, design.task)
+        run_trials(self._person, self._plan, self._state, self._log, 0)
         save_design(design, self.folder / "design.toml")
 
     @property
@@ -82,21 +73,22 @@ class Sitting:
     @property
     def failed_phase(self) -> str:
         """The first phase whose criterion was missed, if any was."""
-        index = self._rig.now[0]["failed_phase"]
+        index = self._state.now[0]["failed_phase"]
         return self.design.phases[index].name if index >= 0 else ""
 
     @property
     def phase(self) -> int:
-        return int(self._rig.now[0]["phase"])
+        return int(self._state.now[0]["phase"])
 
     def next_board(self) -> tuple[int, ...]:
         """The items that the loop is about to show, from left to right."""
-        rig = copy_state(self._rig)
-        return tuple(rig.board[: present(self._plan, rig)].tolist())
+        state = self._state.copy()
+        return tuple(state.board[: present(self._plan, state)].tolist())
 
     def choose(self, position: int, seconds: float = math.nan) -> np.void:
         """Answer the next board, and return the trial's row of the log."""
-        plain_loop(_PERSON)(self._plan, self._rig, _Hand(position), self._log, 1)
+        self._person.position = position
+        run_trials(self._person, self._plan, self._state, self._log, 1)
         self._latencies.append(round(seconds, 3))
         return self.trials[-1]
 

@@ -1,47 +1,48 @@
 """The apparatus's memory while it runs an agent, and the log in which it writes."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from tiapp.engine.plan import EVERY_SET, Plan, record
-from tiapp.models.interface import Model, Stream
-from tiapp.models.interface.random import new_stream
+from tiapp.models.base import Model
+from tiapp.models.base.random import Stream, new_stream
 
 NOW = record(
     "seed agent last_agent begun "
     # The agent so far: `shown` counts boards and `trial` choices. A phase is -1 if there is none.
-    "shown trial errors last_error failed_phase rejected fault next_cue "
+    "shown trial errors last_error failed_phase rejected fault next_inserted "
     # The phase: `resume` is the one that follows a redone phase.
-    "phase resume phase_trials phase_errors counted card repeats sets_met "
-    # The trial: `cue` is -1 within the regime, and `corrections` counts repeats of an error.
-    "set cue size corrections forced intended position rewarded"
+    "phase resume phase_trials phase_errors counted place repeats sets_met "
+    # The trial: `inserted` is -1 within the regime, and `corrections` counts repeats of an error.
+    "set inserted size corrections forced intended position rewarded"
 )
 TALLY = record("judged right met missed turn")
 
 
-class Rig(NamedTuple):
-    now: np.ndarray  # one record, so that a kernel can change its fields
+class RunState(NamedTuple):
+    now: np.ndarray  # one record, so that compiled code can change its fields
     board: np.ndarray
-    deck: np.ndarray  # this pass's sets
+    current_pass: np.ndarray  # this pass's sets
     tallies: np.ndarray  # one for each set of the phase
     recent: np.ndarray  # the criterion's latest results, as rings
-    schedule: Stream  # which set comes next, and where its items stand
-    luck: Stream  # forcing, and reward by chance
-    mind: Stream  # the subject's own
+    schedule_stream: Stream  # which set comes next, and where its items stand
+    feedback_stream: Stream  # forcing, and reward by chance
+
+    def copy(self) -> "RunState":
+        return RunState(*(array.copy() for array in self))
 
 
-def new_rig(plan: Plan, seed: int, first_agent: int, last_agent: int) -> Rig:
+def new_run_state(plan: Plan, seed: int, first_agent: int, last_agent: int) -> RunState:
     phases, now = plan.phases, np.zeros(1, NOW)
     now["seed"], now["agent"], now["last_agent"] = seed, first_agent, last_agent
     rings = np.where(phases["scope"] == EVERY_SET, phases["sets"], 1)
-    return Rig(
+    return RunState(
         now,
         np.zeros(3, np.int64),
-        np.zeros(phases["cards"].max(initial=0), np.int64),
+        np.zeros(phases["pass_length"].max(initial=0), np.int64),
         np.zeros(phases["sets"].max(initial=0), TALLY),
         np.zeros((rings * phases["of"]).max(initial=0), np.bool_),
-        new_stream(),
         new_stream(),
         new_stream(),
     )
@@ -87,7 +88,7 @@ class Log(NamedTuple):
 
 
 def new_log(
-    model: Model[Any],
+    model: Model,
     items: int,
     *,
     trials: int = 0,
@@ -97,15 +98,14 @@ def new_log(
     expected: bool = False,
 ) -> Log:
     """A log with room for so many rows. With no room at all, it records nothing."""
-    ruled = model.rules is not None
     return Log(
         np.zeros(1, FILLED),
         np.empty(trials, TRIAL),
-        np.empty((trials * bool(model.columns), len(model.columns))),
-        np.empty((trials * observed, len(model.variables), items)),
-        np.empty((trials * (expected and model.chances is not None), 3)),
+        np.empty((trials if model.columns else 0, len(model.columns))),
+        np.empty((trials if observed else 0, len(model.variables), items)),
+        np.empty((trials if expected and model.has_chances else 0, 3)),
         np.empty(phases, PHASE_END),
-        np.empty((phases * ruled, items, 2)),
+        np.empty((phases if model.has_rules else 0, items, 2)),
         np.empty(agents, AGENT_END),
-        np.empty((agents * ruled, items, 2)),
+        np.empty((agents if model.has_rules else 0, items, 2)),
     )

@@ -13,7 +13,7 @@ from tiapp import Parameter, Subject, UserError, models
 from tiapp.cli import main
 from tiapp.engine import ModelError, Session
 
-PAGE = Path(__file__).parents[3] / "docs" / "writing-a-model.md"
+PAGE = Path(__file__).parents[2] / "docs" / "writing-a-model.md"
 EXAMPLE = re.search(r"```python\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.S)[1]
 
 
@@ -51,7 +51,7 @@ def test_stepping_and_rewinding_repeat_the_cohort(load):
     session = tiapp.inspect(design, agents=2, agent=2)
     for trial in (300, 7, 270, 1):
         moment, seen = session.frame(trial).moment, np.zeros((1, 5))
-        session.model.observe(moment.after, seen)
+        moment.after.write_variables(seen)
         assert seen[0].tolist() == states.query("trial == @trial").value.tolist()
     words = session.model.explain(moment)
     assert "50%" in words.act and "from 0.500 to" in words.learn

@@ -4,11 +4,9 @@ import math
 
 import numpy as np
 
-from tiapp.models.interface.kernel import kernel, large_kernel
-from tiapp.models.interface.random import Stream, normal, uniform
+from tiapp.models.base.random import Stream, normal, uniform
 
 
-@large_kernel
 def _gamma(stream: Stream, shape: float) -> float:
     """Marsaglia and Tsang's method."""
     centre = shape - 1.0 / 3.0
@@ -24,7 +22,6 @@ def _gamma(stream: Stream, shape: float) -> float:
                 return centre * cube
 
 
-@kernel
 def draw_beta(stream: Stream, a: float, b: float) -> float:
     first = _gamma(stream, a)
     return first / (first + _gamma(stream, b))
@@ -34,7 +31,6 @@ A, B, LARGEST, _PEAK, _DENSITY, _SUM, _BELOW = range(7)
 COLUMNS = 7
 
 
-@large_kernel
 def chance_largest(table: np.ndarray, count: int) -> None:
     """From the shapes in columns A and B of the first `count` rows, fill in column LARGEST.
 

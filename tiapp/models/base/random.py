@@ -8,8 +8,6 @@ import math
 
 import numpy as np
 
-from tiapp.models.interface.kernel import kernel
-
 Stream = np.ndarray
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
@@ -23,7 +21,6 @@ def new_stream(seed: int = 0, agent: int = 0, purpose: int = 0) -> Stream:
     return stream
 
 
-@kernel
 def reseed(stream: Stream, seed: int, agent: int, purpose: int) -> None:
     """Start `stream` at a point that depends on these three numbers alone."""
     stream[0] = np.uint64(seed)
@@ -32,7 +29,6 @@ def reseed(stream: Stream, seed: int, agent: int, purpose: int) -> None:
     stream[0] = bits(stream)
 
 
-@kernel
 def bits(stream: Stream) -> np.uint64:
     """64 random bits. The ufuncs wrap round silently, where operators would warn."""
     stream[0] = z = np.add(stream[0], _STEP)
@@ -41,32 +37,27 @@ def bits(stream: Stream) -> np.uint64:
     return z ^ (z >> np.uint64(31))
 
 
-@kernel
 def uniform(stream: Stream) -> float:
     """A number from 0 up to, but not including, 1."""
     return float(np.int64(bits(stream) >> np.uint64(11))) * 2.0**-53
 
 
-@kernel
 def below(stream: Stream, count: int) -> int:
     """One of 0 to `count` - 1."""
     return int(uniform(stream) * count)
 
 
-@kernel
 def happens(stream: Stream, chance: float) -> bool:
     """True with this chance. A certain outcome takes no draw."""
     return chance >= 1.0 or (chance > 0.0 and uniform(stream) < chance)
 
 
-@kernel
 def shuffle(stream: Stream, values: np.ndarray) -> None:
     for last in range(len(values) - 1, 0, -1):
         other = below(stream, last + 1)
         values[last], values[other] = values[other], values[last]
 
 
-@kernel
 def pick(stream: Stream, chances: np.ndarray, count: int) -> int:
     """An index below `count`, drawn by `chances`, which sum to 1."""
     left = uniform(stream)
@@ -77,7 +68,6 @@ def pick(stream: Stream, chances: np.ndarray, count: int) -> int:
     return count - 1
 
 
-@kernel
 def normal(stream: Stream) -> float:
     """A standard normal number, by Marsaglia's polar method."""
     while True:

@@ -1,0 +1,146 @@
+"""The trial loop, compiled for each model. A user's model that cannot be compiled runs plain."""
+
+import logging
+import re
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tiapp.design import Design, parse_design
+from tiapp.engine.loop import run_trials
+from tiapp.engine.plan import Plan, plan_design
+from tiapp.engine.run_state import Log, RunState, new_log, new_run_state
+from tiapp.models.base import Model
+from tiapp.models.base.adapter import Adapter
+from tiapp.models.base.model import located
+from tiapp.models.compiling import Compiled, is_tiapps
+from tiapp.models.compiling.calling import is_storable, scalar_type
+from tiapp.models.compiling.fingerprint import assignments
+
+Loop = Callable[[Adapter, Plan, RunState, Log, int], None]
+
+_TRIAL_AGENTS = 3
+_loops: dict[Model, Loop] = {}
+_locks: dict[Model, threading.Lock] = defaultdict(threading.Lock)
+
+
+class _Obstacle(Exception):
+    """What prevents a user's model from being compiled."""
+
+
+def can_compile(model: Model) -> bool:
+    """False once compiling the model has been tried and has failed. It never waits."""
+    return _loops.get(model) is not run_trials
+
+
+def fast_loop(model: Model) -> Loop:
+    """The compiled loop if possible. Otherwise the plain one, and a line is logged to say why."""
+    with _locks[model]:
+        loop = _loops.get(model)
+        if loop is None or (isinstance(loop, _UsersLoop) and loop.compiled.is_stale()):
+            try:
+                loop = _built_in_loop(model) if model.built_in else _UsersLoop(model)
+            except _Obstacle as obstacle:
+                message = f"“{model.name}” runs uncompiled, and so slowly: {obstacle}"
+                logging.getLogger("tiapp").warning(message)
+                loop = run_trials
+            _loops[model] = loop
+        return loop
+
+
+@cache
+def _trial_design() -> Design:
+    phases = [{"name": "a", "trials": 40}, {"name": "b", "trials": 20, "sets": "pairs"}]
+    return parse_design({"series": "A > B > C > D > E", "phases": phases})
+
+
+def _built_in_loop(model: Model) -> Loop:
+    example = model.new_subject(model.defaults(), _trial_design().task)
+    if not model.needs_compiling:  # such a model makes its attributes in `prepare`
+        example.begin_agent(0, 0)
+    return Compiled(run_trials, example)
+
+
+class _UsersLoop:
+    """Compiled code, once it has matched plain Python on a short run. Where it raises an exception,
+    those trials are run again plain, which names the line or else carries on."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        try:
+            prepared = model.new_subject(model.defaults(), _trial_design().task)
+            (started := model.copy(prepared)).begin_agent(0, 0)
+            expected = self._short_run(run_trials, trained := model.copy(prepared))
+        except (Exception, SystemExit) as error:
+            raise _Obstacle(
+                f"a short run on five items failed. {located(error, model.files)}"
+            ) from None
+        for name, value in vars(trained).items():  # such as a total that `start` sets to 0
+            if scalar_type(value) is float and scalar_type(vars(started).get(name)) in (int, bool):
+                setattr(started, name, float(value))
+        self.compiled = Compiled(run_trials, started)
+        self._check_attributes(set(vars(started)) - set(vars(prepared)) - {"items", "random"})
+        try:
+            found = self._short_run(self.compiled, model.copy(prepared))
+        except Exception as error:
+            raise _Obstacle(self._explained(error)) from None
+        for ours, theirs in zip(expected, found, strict=True):
+            if ours.dtype.names and np.array_equal(ours, theirs):
+                continue
+            if ours.dtype.names or not np.allclose(ours, theirs, 1e-9, 1e-12, equal_nan=True):
+                raise _Obstacle(
+                    "two runs of it differ. Draw only from self.random, and set up all that it "
+                    "learns in `start`."
+                )
+
+    def __call__(self, subject: Any, plan: Plan, state: RunState, log: Log, limit: int) -> None:
+        subject.store_random()
+        attributes = [vars(subject).get(name) for name in self.compiled.attributes]
+        arrays = [*(each for each in attributes if type(each) is np.ndarray), *state, log.filled]
+        saved = [array.copy() for array in arrays]
+        try:
+            self.compiled(subject, plan, state, log, limit)
+        except Exception:
+            for array, old in zip(arrays, saved, strict=True):
+                np.copyto(array, old) if array.flags.writeable else None
+            run_trials(subject, plan, state, log, limit)
+
+    def _short_run(self, loop: Loop, subject: Adapter) -> Log:
+        design = _trial_design()
+        plan, trials = plan_design(design), _TRIAL_AGENTS * design.most_trials()
+        log = new_log(
+            self._model, 5, trials=trials, agents=_TRIAL_AGENTS, observed=True, expected=True
+        )
+        loop(subject, plan, new_run_state(plan, 0, 1, _TRIAL_AGENTS), log, trials)
+        return log.written()
+
+    def _check_attributes(self, set_in_start: set[str]) -> None:
+        places = {}
+        for function in self.compiled.functions:
+            for name, line in ({} if is_tiapps(function) else assignments(function)).items():
+                place = f"line {line} of {Path(function.__code__.co_filename).name}"
+                if name not in set_in_start:
+                    raise _Obstacle(
+                        f"{place} assigns `{name}`, which is not an attribute that `start` creates."
+                    )
+                if name not in places or function.__name__ == "start":
+                    places[name] = place
+        for name, value in self.compiled.attributes.items():
+            if not is_storable(value):
+                held = f"{places[name]} makes `{name}`" if name in places else f"`{name}` is"
+                kind = "None" if value is None else f"a {type(value).__name__}"
+                raise _Obstacle(f"{held} {kind}. Use a number or a numpy array of numbers.")
+
+    def _explained(self, error: Exception) -> str:
+        """numba's messages run to pages, and name the innermost line first."""
+        names = "|".join(re.escape(Path(file).name) for file in self._model.files)
+        if found := re.search(rf'({names})"?(?:, line | \()(\d+)', str(error)):
+            if changed := re.search(r"\w+ changes its type", str(error)):
+                return f"on line {found[2]} of {found[1]}, {changed[0]}."
+            return f"numba cannot compile line {found[2]} of {found[1]}."
+        return f"compiled, it fails with {type(error).__name__}. Check what its methods return."

@@ -1,0 +1,226 @@
+"""What the engine calls on a subject: positions and arrays in, positions and arrays out.
+
+`adapted` mixes these methods into a model's class. They run plain or compiled, as the rest does.
+"""
+
+import inspect
+import math
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from tiapp.models.base import twister
+from tiapp.models.base.declarations import Board, Column, Task, Variable
+from tiapp.models.base.parameter import Values
+from tiapp.models.base.random import bits, new_stream, reseed, shuffle
+from tiapp.models.base.subject import Subject
+from tiapp.models.base.vetting import (
+    as_index,
+    by_item,
+    look,
+    look_at_chances,
+    position_of,
+    total_weight,
+)
+from tiapp.models.compiling import borrowed, compiled_as
+
+_SUBJECT_STREAM = 2  # the purpose of an agent's own random stream
+
+
+@compiled_as(lambda items: borrowed(items))
+def _as_board(items: np.ndarray) -> Board:
+    return tuple(items.tolist())
+
+
+class Adapter(Subject):
+    """For a built-in model, which is trusted: it sees the series' own item numbers."""
+
+    _fault_count: int
+    _variables_into: Callable[[np.ndarray], None]
+    _columns_into: Callable[[Board, int, np.ndarray], None]
+
+    def __init__(self, values: Values, task: Task) -> None:
+        self._given = dict(values), task if type(self).pretrained else Task(task.names)
+        self._item_numbers, self.stream = np.arange(task.items), new_stream()
+        if type(self).pretrained:
+            self.task = task
+        vars(self).update(values)
+
+    def set_parameters(self, values: Values) -> None:
+        self._given = dict(values), self._given[1]
+        vars(self).update(values)
+        self.prepare()
+
+    def begin_agent(self, seed: int, agent: int) -> None:
+        reseed(self.stream, seed, agent, _SUBJECT_STREAM)
+        self.start()
+
+    def board_as_seen(self, board: np.ndarray) -> Board:
+        return _as_board(board)
+
+    def choose_position(self, board: np.ndarray) -> int:
+        """The position chosen, or -1 - k for fault k."""
+        seen = self.board_as_seen(board)
+        return position_of(self.choose(seen), seen, self._fault_count)
+
+    def learn_position(self, board: np.ndarray, position: int, rewarded: bool) -> None:
+        seen = self.board_as_seen(board)
+        self.learn(seen, seen[position], bool(rewarded))
+
+    def write_chances(self, board: np.ndarray, out: np.ndarray) -> None:
+        """Fill `out[position]` with the chance that `choose_position` returns it."""
+        _write_shares(board, self.chances(self.board_as_seen(board)), 1.0, out)
+
+    def write_rules(self, out: np.ndarray) -> None:
+        """Fill `out[item]` with its rule's priority and lean."""
+        for item in range(len(out)):
+            priority, lean = self.rule_for(int(self._item_numbers[item]))
+            out[item, 0], out[item, 1] = priority, math.nan if math.isnan(priority) else lean
+
+    def write_variables(self, out: np.ndarray) -> None:
+        """Fill `out[variable, item]`. A variable that is not per item goes under item 0."""
+        _look_at_variables(self, out)
+
+    def write_columns(self, board: np.ndarray, answer: int, out: np.ndarray) -> None:
+        """Fill `out[column]`, given the right item or -1."""
+        seen_answer = int(self._item_numbers[answer]) if answer >= 0 else -1
+        _look_at_columns(self, self.board_as_seen(board), seen_answer, out)
+
+
+def _seed_twister(subject: Any, number: np.uint64) -> None:
+    subject.random.seed(number)
+
+
+@compiled_as(_seed_twister)
+def _make_new(subject: Any, number: np.uint64) -> None:
+    """Forget every attribute that the last agent set. Compiled code sets them all in `start`."""
+    given, numbers = subject._given, subject._item_numbers
+    vars(subject).clear()
+    subject.__init__(*given)
+    vars(subject).update(_item_numbers=numbers, random=Random(int(number)))
+    subject.prepare()
+
+
+class UserAdapter(Adapter):
+    """For a user's model: items are numbered afresh for each agent, and its chances are checked."""
+
+    def __init__(self, values: Values, task: Task) -> None:
+        super().__init__(values, task)
+        self._seen_board, self._shuffled = np.zeros(3, np.int64), not type(self).pretrained
+        self._twister_words, self._twister_spare = twister.new_state()
+        self._seeding = new_stream()
+
+    def begin_agent(self, seed: int, agent: int) -> None:
+        reseed(self._seeding, seed, agent, _SUBJECT_STREAM)
+        for item in range(len(self._item_numbers)):
+            self._item_numbers[item] = item
+        if self._shuffled:
+            shuffle(self._seeding, self._item_numbers)
+        _make_new(self, bits(self._seeding))
+        reseed(self.stream, seed, agent, _SUBJECT_STREAM + 1)
+        self.start()
+
+    def board_as_seen(self, board: np.ndarray) -> Board:
+        for position in range(len(board)):
+            self._seen_board[position] = self._item_numbers[board[position]]
+        return _as_board(self._seen_board[: len(board)])
+
+    def write_chances(self, board: np.ndarray, out: np.ndarray) -> None:
+        seen = self.board_as_seen(board)
+        weights = look_at_chances(self, seen)
+        _write_shares(board, weights, total_weight(weights, seen), out)
+
+    def store_random(self) -> None:
+        """Move the state of `self.random` to where compiled code finds it."""
+        if random := vars(self).pop("random", None):
+            twister.store(random, self._twister_words, self._twister_spare)
+
+
+def _write_shares(board: np.ndarray, weights: Any, total: float, out: np.ndarray) -> None:
+    """An item that stands twice on the board has its whole chance at its first position."""
+    for position in range(len(out)):
+        out[position] = 0.0 if position < len(board) else math.nan
+    for position in range(len(board)):
+        first = 0 if board[0] == board[position] else 1 if board[1] == board[position] else 2
+        out[first] += weights[position] / total
+
+
+@compiled_as(lambda subject, out: subject._variables_into(out))
+def _look_at_variables(subject: Adapter, out: np.ndarray) -> None:
+    look(subject, subject._variables_into, out)
+
+
+@compiled_as(lambda subject, board, answer, out: subject._columns_into(board, answer, out))
+def _look_at_columns(subject: Adapter, board: Board, answer: int, out: np.ndarray) -> None:
+    look(subject, subject._columns_into, board, answer, out)
+
+
+def _series_item(subject: Adapter, number: float) -> float:
+    for item in range(len(subject._item_numbers)):
+        if subject._item_numbers[item] == number:
+            return float(item)
+    return math.nan
+
+
+def _write_none(self: Adapter, board: np.ndarray, out: np.ndarray) -> None:
+    """In place of `write_chances`, for a model that has no `chances`."""
+
+
+def adapted(kind: type[Subject], variables: Sequence[Variable], built_in: bool) -> type[Adapter]:
+    """A subclass of `kind` that the engine can run."""
+    members: dict[str, Any] = {
+        "_fault_count": len(kind.faults),
+        "_variables_into": _method("out", _variable_lines(kind, variables)),
+        "_columns_into": _method("board, answer, out", _column_lines(kind, kind.columns)),
+        "__module__": kind.__module__,
+    }
+    if kind.chances is Subject.chances:
+        members["write_chances"] = _write_none
+    return type(kind.__name__, (Adapter if built_in else UserAdapter, kind), members)
+
+
+def _reading(kind: type[Subject], name: str) -> str:
+    """The expression that reads an attribute, or calls a method with the arguments it names."""
+    method = getattr(kind, name, None)
+    if not inspect.isfunction(method):
+        return f"self.{name}"
+    return f"self.{name}({', '.join(list(inspect.signature(method).parameters)[1:])})"
+
+
+def _variable_lines(kind: type[Subject], variables: Sequence[Variable]) -> list[str]:
+    lines = ["numbers = self._item_numbers"]
+    for row, variable in enumerate(variables):
+        name = variable.name if variable in kind.variables else "values"
+        value = _reading(kind, name)
+        if not variable.per_item:
+            value = f"{value} if at == 0 else math.nan"
+        elif not value.endswith("(item)"):
+            lines.append(f"each_{row} = by_item({value}, {name!r}, len(numbers))")
+            value = f"each_{row}[item] if item < len(each_{row}) else math.nan"
+        lines.append(
+            f"for at in range(len(numbers)): item = int(numbers[at]); out[{row}, at] = {value}"
+        )
+    return lines
+
+
+def _column_lines(kind: type[Subject], columns: Sequence[Column]) -> list[str]:
+    forms = {
+        "number": "{value}",
+        "word": "as_index({value}, {name!r}, {words})",
+        "item": "_series_item(self, as_index({value}, {name!r}, len(self._item_numbers)))",
+    }
+    return [
+        f"out[{index}] = "
+        + forms[c.kind].format(value=_reading(kind, c.name), name=c.name, words=len(c.words))
+        for index, c in enumerate(columns)
+    ]
+
+
+def _method(arguments: str, lines: list[str]) -> Callable[..., None]:
+    """Compiled code cannot look an attribute up by name, so the names are written into a method."""
+    names: dict[str, Any] = {"__name__": __name__, "math": math, "_series_item": _series_item}
+    names |= {"as_index": as_index, "by_item": by_item}
+    exec("\n    ".join([f"def write(self, {arguments}):", *lines, "pass"]), names)
+    return names["write"]

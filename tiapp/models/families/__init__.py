@@ -1,0 +1,1 @@
+"""Base classes that hold the mathematics which several models share."""
