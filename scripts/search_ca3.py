@@ -13,9 +13,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tiapp.analysis.reproduce.wu import rewards_reversed
+from tiapp.data.results import simulate
 from tiapp.design import Design, load_design, with_cohort, with_settings
-from tiapp.tables.results import simulate
+from tiapp.reproductions.wu import rewards_reversed
 
 FIRST_SEED = 1_000_000  # results are reported only on seeds below this
 TESTS_A_PAIR = 3

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import tiapp
+from tiapp.data.importing import read_trials
 from tiapp.design import load_design
 from tiapp.lessons import load_lesson, slides
-from tiapp.tables.importing import read_trials
 
 SAVED = Path(__file__).parent / "saved" / "format-1"
 DESIGNS = [SAVED / "inspection.toml", SAVED / "results" / "design.toml"]

@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from tiapp.data.importing import Files, read_trials
+from tiapp.data.importing.api import import_trials
+from tiapp.data.results import Results, simulate
 from tiapp.design import (
     Design,
     agent_design,
@@ -24,13 +27,10 @@ from tiapp.engine import Session
 from tiapp.errors import UserError
 from tiapp.models import add_model, get_model, load_model, model_names
 from tiapp.models.base import Column, Explanation, Parameter, Subject, Variable, edit, view
-from tiapp.tables.importing import Files, read_trials
-from tiapp.tables.importing.api import import_trials
-from tiapp.tables.results import Results, simulate
 
 if TYPE_CHECKING:
     from tiapp.analysis.fitting import Fits, Recovery
-    from tiapp.analysis.reproduce import Report
+    from tiapp.reproductions import Report
 
 __all__ = [
     "Column",
@@ -106,7 +106,7 @@ def export(
     **options: Any,
 ) -> Path:
     """Stream a cohort to the folder `out`, as `tiapp run` does. The options are those of `run`."""
-    from tiapp.tables import export as exporting
+    from tiapp.data import export as exporting
 
     exporting.export(
         prepare(design, **options),
@@ -165,7 +165,7 @@ def reproduce(name: str | None = None, **options: Any) -> "Report":
     `name` is a paper or one reproduction, as `tiapp list` gives them. The options are `seed`,
     `jobs`, `progress` and `cancel`.
     """
-    from tiapp.analysis.reproduce import reproduce  # scipy is slow to import
+    from tiapp.reproductions import reproduce  # scipy is slow to import
 
     return reproduce(name, **options)
 

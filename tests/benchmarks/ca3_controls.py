@@ -4,8 +4,8 @@ import pandas as pd
 
 import tiapp
 from tiapp.analysis.published import published
-from tiapp.analysis.reproduce.wu import rewards_reversed
 from tiapp.design import changed, load_design, with_settings
+from tiapp.reproductions.wu import rewards_reversed
 
 TABLE_2 = published("wu2001")["table_2"]
 PAIRS = TABLE_2["pairs"]
@@ -72,7 +72,7 @@ def controls():
 def by_pair(results, column="correct"):
     """[network, pair]: means in the test. Pairs are named by rank, so A is always the best."""
     test = results.trials.query("phase == 'test'")
-    letters = dict(zip(results.design.order.names, "ABCDEFG", strict=True))
+    letters = dict(zip(results.design.series.names, "ABCDEFG", strict=True))
     first, second = (test[item].astype(str).map(letters) for item in ("item_1", "item_2"))
     return test[column].astype(float).groupby([test["agent"], first + second]).mean().unstack()
 

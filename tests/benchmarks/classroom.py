@@ -34,7 +34,7 @@ def frame_ms(inspect, move, count=200):
     for _ in range(count):
         began = time.perf_counter()
         move()
-        while inspect.player.traveller.busy:
+        while inspect.player.seek_task.busy:
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         QApplication.processEvents()
         times.append(1000 * (time.perf_counter() - began))
@@ -86,15 +86,15 @@ def lessons():
 
 
 def saving(folder):
-    from tiapp.gui.classroom.subject.sitting import Sitting
+    from tiapp.participants.session import ParticipantSession
 
     for trials in (500, 5000):
-        sitting, times = Sitting(long_run(trials), folder), []
-        while not sitting.finished:
+        session, times = ParticipantSession(long_run(trials), folder), []
+        while not session.finished:
             began = time.perf_counter()
-            sitting.choose(0, 0.5)
-            if len(sitting.trials) > trials - 20:
-                sitting.save()
+            session.choose(0, 0.5)
+            if len(session.trials) > trials - 20:
+                session.save()
                 times.append(1000 * (time.perf_counter() - began))
         yield f"Saving a person's trial {trials:,}", f"{np.median(times):.1f} ms (target 100)"
 

@@ -13,9 +13,9 @@ from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 from tiapp.design import load_design, with_cohort
-from tiapp.gui.cohort.pages import PAGES
 from tiapp.gui.running import start_application
 from tiapp.gui.tasks import TaskRunner
+from tiapp.gui.views.gallery_pages import PAGES
 from tiapp.gui.window import MainWindow
 
 

@@ -15,8 +15,8 @@ from tests.benchmarks.window import inspecting, settle
 from tests.gui.design.hands import drag_row, press, type_text
 from tests.support import design_of
 from tiapp.design import changed, load_design
-from tiapp.gui.design.pictures import encoded_picture
 from tiapp.gui.files import files_of
+from tiapp.gui.pictures import encoded_picture
 from tiapp.gui.running import start_application
 
 
@@ -57,7 +57,7 @@ def actions(size, design, folder):
         noise = random.Random(1).randbytes(160 * 160 * 4)  # as large, encoded, as a photograph
         QImage(noise, 160, 160, QImage.Format.Format_RGB32).save(str(folder / "photo.jpg"))
         photo = encoded_picture(folder / "photo.jpg")
-        looks = {name: {"picture": photo} for name in design.order.names}
+        looks = {name: {"picture": photo} for name in design.series.names}
         window.document.open(changed(design, looks=looks), folder / f"{len(looks)}.toml")
         yield f"Saving, with a photograph an item: {size}", blocked(files_of(window).save, 3)
 

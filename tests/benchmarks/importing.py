@@ -16,10 +16,10 @@ from PySide6.QtCore import QSettings, Qt
 
 import tiapp
 from tests.benchmarks.cohort_window import Clock
+from tiapp.data.importing import read_trials
+from tiapp.data.writing import write_table
 from tiapp.gui.running import start_application
 from tiapp.gui.window import MainWindow
-from tiapp.tables.importing import read_trials
-from tiapp.tables.writing import write_table
 
 
 def laboratory_file(path, rows):

@@ -15,8 +15,8 @@ from PySide6.QtWidgets import QApplication
 
 from tests.support import design_of
 from tiapp.design import load_design
-from tiapp.gui.inspect.player import SPEEDS
 from tiapp.gui.running import start_application
+from tiapp.gui.state.player import SPEEDS
 from tiapp.gui.window import MainWindow
 
 # Each prints the time at which a paint has finished, and leaves at once.
@@ -109,7 +109,7 @@ def shown_ms(inspect, trials):
     for trial in trials:
         began = time.perf_counter()
         inspect.go_to(int(trial))
-        while inspect.player.traveller.busy:
+        while inspect.player.seek_task.busy:
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         QApplication.processEvents()
         times.append(1000 * (time.perf_counter() - began))

@@ -8,7 +8,7 @@ import pytest
 
 import tiapp
 from tiapp.cli import main
-from tiapp.tables import export
+from tiapp.data import export
 
 NOT_UTF8 = ("\udce9.csv", "\udce8.csv", "\udce9", "\udce9.toml")
 

@@ -39,7 +39,7 @@ def test_a_limit_is_refused_exactly_when_no_perfect_agent_could_pass(phase):
     agents = tiapp.run(roomy, agents=1000, record="agents", jobs=1).agents
     assert not agents.errors.any()
     quickest = int(agents.trials.min())
-    assert fewest_trials(roomy.phases[0], roomy.order) == quickest
+    assert fewest_trials(roomy.phases[0], roomy.series) == quickest
     assert not obstacles(design_of(phase | {"trials": quickest}))
     assert quickest == 1 or obstacles(design_of(phase | {"trials": quickest - 1}))
 

@@ -197,7 +197,7 @@ def test_a_fault_stops_the_agent_and_is_named(puppet):
 
 def test_a_models_exception_names_its_trial(puppet):
     with pytest.raises(
-        ModelError, match="on trial 3 of agent 1: ZeroDivisionError on line .*: as told"
+        ModelError, match=r"on trial 3 of agent 1: ZeroDivisionError on line .*: as told"
     ):
         puppet("11x", {"trials": 5})
 

@@ -12,10 +12,10 @@ from shiboken6 import isValid
 
 from tests.gui.monkey import controls
 from tiapp.design import with_settings
-from tiapp.gui.inspect.curves import variable_curves
-from tiapp.gui.inspect.log import LogView
-from tiapp.gui.inspect.tabs import PageTabs
 from tiapp.gui.running import Collector
+from tiapp.gui.views.curves import variable_curves
+from tiapp.gui.views.log import LogView
+from tiapp.gui.widgets.tabs import PageTabs
 
 FREED_ARRAYS = """
 import threading, numpy as np, psutil

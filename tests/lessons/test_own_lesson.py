@@ -107,7 +107,7 @@ def test_a_step_carries_on_from_the_one_before(taught):
 def test_a_run_can_start_from_a_file_beside_the_lesson(taught, tmp_path):
     save_design(design := load_design("bryson2007-exp4"), tmp_path / "two.toml")
     shown = taught(STEP, head='title = "T"\n[runs.a]\nfrom = "two.toml"\n')
-    assert shown[0].design.series == design.series
+    assert shown[0].design.chains == design.chains
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,8 @@ from tests.benchmarks.ca3_controls import (
     unguided,
     uninformed,
 )
-from tiapp.analysis.reproduce.wu import rewards_reversed
 from tiapp.design import load_design, with_settings
+from tiapp.reproductions.wu import rewards_reversed
 
 
 def preset(name="wu2001", **settings):

@@ -13,15 +13,15 @@ import pandas as pd
 from tiapp.analysis.effects import Tally, tally_cohort
 from tiapp.analysis.phenomena import PHENOMENA, Phenomenon
 from tiapp.charts import Heat
+from tiapp.data.folder import Folder
+from tiapp.data.results import Progress
+from tiapp.data.writing import csv_bytes
 from tiapp.design import Design, DesignError, parse_design, to_toml
 from tiapp.design.schema import ModelChoice
 from tiapp.engine import Cancelled, ModelError
 from tiapp.engine.compiling import can_compile
 from tiapp.errors import UserError
 from tiapp.models import get_model, model_names
-from tiapp.tables.folder import Folder
-from tiapp.tables.results import Progress
-from tiapp.tables.writing import csv_bytes
 
 AGENTS = 400
 SHOWN, REVERSED, ABSENT, UNCLEAR, UNFIT = "shown", "reversed", "absent", "unclear", "not applicable"
@@ -29,7 +29,7 @@ _FEWEST = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Cell:
+class Score:
     """One model on one phenomenon. Effects are in percentage points, with 95% intervals."""
 
     model: str
@@ -67,7 +67,7 @@ class Cell:
 class Scoreboard:
     """`cells[row][column]`: a row for each model. If cancelled, it has the finished rows."""
 
-    cells: Sequence[Sequence[Cell]]
+    cells: Sequence[Sequence[Score]]
     complete: bool = True
 
     @property
@@ -141,11 +141,11 @@ def scoreboard(
     named = [models] if isinstance(models, str) else models or model_names()
     choices = [ModelChoice(name=each) if isinstance(each, str) else each for each in named]
     choices.sort(key=_slowness)
-    rows: list[list[Cell]] = []
+    rows: list[list[Score]] = []
     with suppress(Cancelled):
         for choice in choices:
             cohort = {"agents": max(agents // _slowness(choice), _FEWEST), "seed": seed}
-            row: list[Cell] = []
+            row: list[Score] = []
             tallies: dict[int, Tally] = {}  # phenomena that share a design share its run
             for phenomenon in PHENOMENA:
                 row.append(_cell(choice, phenomenon, cohort, tallies, jobs, cancel))
@@ -170,9 +170,9 @@ def _cell(
     tallies: dict[int, Tally],
     jobs: int | None,
     cancel: threading.Event | None,
-) -> Cell:
-    def unfit(reason: str) -> Cell:
-        return Cell(choice.name, phenomenon, reason=reason)
+) -> Score:
+    def unfit(reason: str) -> Score:
+        return Score(choice.name, phenomenon, reason=reason)
 
     if phenomenon.of_learning and choice.declaration.pretrained:
         return unfit("The model is handed the premises and does not learn.")
@@ -194,4 +194,4 @@ def _cell(
     if stopped := int((~tally.passed).sum()):  # these designs have no criterion to miss
         return unfit(f"{stopped} agents stopped early. {tally.agents['fault'].dropna().iloc[0]}")
     effect, low, high = map(float, phenomenon.measure(tally))
-    return Cell(choice.name, phenomenon, design, effect, low, high)
+    return Score(choice.name, phenomenon, design, effect, low, high)

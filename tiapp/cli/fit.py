@@ -46,8 +46,8 @@ def command(
 ) -> None:
     """Fit models to each subject by maximum likelihood, and compare them."""
     from tiapp.analysis import fitting
-    from tiapp.tables.folder import Folder
-    from tiapp.tables.importing import read_trials
+    from tiapp.data.folder import Folder
+    from tiapp.data.importing import read_trials
 
     folder = Folder(
         out, "fit", fitting.FIT_FILES + (fitting.RECOVERY_FILES if recover else ()), files

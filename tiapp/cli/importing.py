@@ -39,7 +39,7 @@ def command(
     overwrite: Overwrite = False,
 ) -> None:
     """Convert a laboratory's trial file to trials.csv, for plotting and fitting."""
-    from tiapp.tables.importing import Recipe, import_file
+    from tiapp.data.importing import Recipe, import_file
 
     kept = {
         column: [value.strip() for value in values.split(",")]

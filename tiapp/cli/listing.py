@@ -14,9 +14,9 @@ def command(
     plugins: Plugins = None,
 ) -> None:
     """List the models, presets and reproductions."""
-    from tiapp.analysis.reproduce import REPRODUCTIONS
     from tiapp.design import load_design, preset_names
     from tiapp.models import get_model, model_names
+    from tiapp.reproductions import REPRODUCTIONS
 
     if model:
         declared = get_model(model)

@@ -10,7 +10,7 @@ import typer
 from tiapp.cli.options import Jobs, Overwrite, progress_bar
 
 if TYPE_CHECKING:
-    from tiapp.analysis.reproduce import Report
+    from tiapp.reproductions import Report
 
 _STYLES = {"agrees": "green", "differs": "red", "unclear": "yellow"}
 
@@ -30,9 +30,9 @@ def command(
     overwrite: Overwrite = False,
 ) -> None:
     """Compute the papers' published figures afresh, and judge ours against them."""
-    from tiapp.analysis.reproduce import SEED, reproduce
-    from tiapp.analysis.reproduce.catalogue import named
-    from tiapp.analysis.reproduce.report import report_folder
+    from tiapp.reproductions import SEED, reproduce
+    from tiapp.reproductions.catalogue import named
+    from tiapp.reproductions.report import report_folder
 
     named(name)
     seed = SEED if seed is None else seed
@@ -55,7 +55,7 @@ def _show(report: "Report") -> None:
     from rich.table import Column, Table
     from rich.text import Text
 
-    from tiapp.analysis.reproduce.report import HEADINGS, cells
+    from tiapp.reproductions.report import HEADINGS, cells
 
     console = Console(width=None if sys.stdout.isatty() else 170)
     for section in report.sections:

@@ -47,9 +47,9 @@ def command(
 ) -> None:
     """Run a cohort of agents and write its results as CSV."""
     from tiapp.api import prepare
+    from tiapp.data.export import export, is_unfinished
+    from tiapp.data.writing import Dialect
     from tiapp.design import cells
-    from tiapp.tables.export import export, is_unfinished
-    from tiapp.tables.writing import Dialect
 
     options: dict[str, Any] = {
         "set": {key: value_of(text) for key, text in pairs("--set", settings).items()},
@@ -99,7 +99,7 @@ def command(
 def _announce_size(design: "Design", out: Path) -> None:
     from rich.filesize import decimal
 
-    from tiapp.tables.export import large_size
+    from tiapp.data.export import large_size
 
     if size := large_size(design):
         free = free_bytes(out)

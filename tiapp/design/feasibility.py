@@ -52,11 +52,11 @@ def _fewest_runs(order: str, weights: tuple[int, ...], each: int) -> int:
 
 def _unmeetable_criteria(design: Design) -> Iterator[Problem]:
     for index, phase in enumerate(design.phases):
-        if phase.until and (fewest := fewest_trials(phase, design.order)) > phase.trials:
+        if phase.until and (fewest := fewest_trials(phase, design.series)) > phase.trials:
             causes = ["“of”"] + [
                 f"“{key}”"
                 for key, plain in (("run", 1), ("weights", None))
-                if fewest_trials(phase.model_copy(update={key: plain}), design.order) < fewest
+                if fewest_trials(phase.model_copy(update={key: plain}), design.series) < fewest
             ]
             yield Problem(
                 ("phases", index, "until"),
@@ -68,7 +68,7 @@ def _unmeetable_criteria(design: Design) -> Iterator[Problem]:
 def _late_interventions(design: Design) -> Iterator[Problem]:
     if not design.interventions:
         return
-    lengths = {phase.name: _most_trials(phase, design.order) for phase in design.phases}
+    lengths = {phase.name: _most_trials(phase, design.series) for phase in design.phases}
     last = sum(lengths[phase.name] + lengths.get(phase.redo or "", 0) for phase in design.phases)
     for index, step in sorted(enumerate(design.interventions), key=lambda e: e[1].after_trial):
         if step.after_trial > last:

@@ -79,8 +79,8 @@ def translate(error: ErrorDetails) -> Problem:
     place, kind, given = tuple(error["loc"]), error["type"], error["input"]
     context = error.get("ctx", {})
     if kind == "extra_forbidden":
-        keys = _table_at(place[:-1]).model_fields
-        if home := next((h for h, table in _HOMES.items() if place[-1] in table.model_fields), ""):
+        keys = _keys_of(_table_at(place[:-1]))
+        if home := next((h for h, table in _HOMES.items() if place[-1] in _keys_of(table)), ""):
             return Problem(place, f"is not a key here. It belongs {home}.")
         return Problem(place, f"is not a key here. {suggest(place[-1], keys)}")
     if kind == "literal_error":
@@ -88,6 +88,10 @@ def translate(error: ErrorDetails) -> Problem:
         return Problem(place, f"“{given}” is not an option. {suggest(given, options)}")
     wording = _WORDING.get(kind) or _WORDING.get(kind.split("_")[0])
     return Problem(place, wording.format(input=given, **context) if wording else error["msg"])
+
+
+def _keys_of(table: type[BaseModel]) -> list[str]:
+    return [field.alias or name for name, field in table.model_fields.items()]
 
 
 def _table_at(place: Place) -> type[BaseModel]:

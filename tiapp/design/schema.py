@@ -147,7 +147,9 @@ class Design(_Value):
     description: str = ""
     source: str = ""
     departures: tuple[str, ...] = ()  # from the source's protocol
-    series: Annotated[tuple[str, ...], BeforeValidator(_chains), Field(min_length=1)]
+    chains: Annotated[
+        tuple[str, ...], BeforeValidator(_chains), Field(alias="series", min_length=1)
+    ]
     shuffle_looks: bool = False
     model: ModelChoice = ModelChoice()
     cohort: Cohort = Cohort()
@@ -157,17 +159,17 @@ class Design(_Value):
     looks: dict[Name, Look] = {}
 
     @property
-    def order(self) -> Series:
-        """The items and premises that `series` describes."""
-        return series_of(self.series)
+    def series(self) -> Series:
+        """The items and premises that the chains describe."""
+        return series_of(self.chains)
 
     @property
     def task(self) -> Task:
-        return Task(self.order.names, self.order.premises)
+        return Task(self.series.names, self.series.premises)
 
     def data(self) -> dict[str, Any]:
         """The design as a fresh tree of dicts and lists, which `parse_design` reads back."""
-        return self.model_dump(mode="json", exclude_none=True)
+        return self.model_dump(mode="json", by_alias=True, exclude_none=True)
 
     def most_trials(self) -> int:
         """No agent's run is longer than this."""

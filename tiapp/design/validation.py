@@ -30,7 +30,7 @@ def parse_design(data: Mapping[str, Any]) -> Design:
 
     problems: list[Problem] = []
     with at(problems, "series"):
-        series_of(design.series)
+        series_of(design.chains)
     with at(problems, "model", "name"):
         model = design.model.declaration
     if not problems:
@@ -39,10 +39,10 @@ def parse_design(data: Mapping[str, Any]) -> Design:
         design = design.model_copy(update={"model": choice})
         _check_regime(design, problems)
         for index, intervention in enumerate(design.interventions):
-            problems += intervention_problems(intervention, model, design.order, index)
+            problems += intervention_problems(intervention, model, design.series, index)
         for name in design.looks:
             with at(problems, "looks", name):
-                design.order.number(name)
+                design.series.number(name)
     if not problems:
         with at(problems, "model"):
             check_coverage(design, model, design.model.values)
@@ -98,7 +98,7 @@ def _check_regime(design: Design, problems: list[Problem]) -> None:
             if phase.redo and not phase.until:
                 raise UserError("needs a criterion (until) to say when to redo.")
         with at(problems, "phases", index, "sets"):
-            boards, unanswered = survey(design.order, phase.sets)
+            boards, unanswered = survey(design.series, phase.sets)
             if not boards:
                 raise UserError("names no boards in this series. Choose other sets.")
             shown += sum(phase.weights) if phase.weights else boards

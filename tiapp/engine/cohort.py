@@ -58,7 +58,7 @@ class Simulation:
             check_runnable(variant)
         self.most_trials = max(variant.most_trials() for variant in variants.values())
         self._latest_plan: tuple[Design, Plan] | None = None  # plans can be large, so keep one
-        self._items = len(design.order.names)
+        self._items = len(design.series.names)
         self._record = design.cohort.record
         self._logged_rows = int(self._record != "agents")  # for each trial, spikes apart
         spikes = 0
@@ -171,7 +171,7 @@ def moment_of(runner: Runner, before: Any, row: np.void) -> Moment:
     """The trial that `runner` has just run and `row` records."""
     answer, rewarded = int(row["answer"]), int(row["rewarded"])
     return Moment(
-        names=runner.design.order.names,
+        names=runner.design.series.names,
         values=runner.values,
         before=before,
         after=runner.subject,

@@ -73,7 +73,7 @@ def phase_names(design: Design) -> tuple[str, ...]:
 
 def plan_design(design: Design) -> Plan:
     check_runnable(design)
-    series, names = design.order, phase_names(design)
+    series, names = design.series, phase_names(design)
     sets, passes = [], []
     phases = np.zeros(len(design.phases), PHASE)
     first_set = pass_start = 0

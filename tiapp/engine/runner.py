@@ -77,7 +77,7 @@ class Runner:
         given = step.values or {}
         values = {p.name: p.checked(given.get(p.name, p.default)) for p in edit.parameters}
         if step.item is not None:
-            values["item"] = self.design.order.number(step.item)
+            values["item"] = self.design.series.number(step.item)
         purpose = _EDIT_STREAMS + len(state_changes(self.design)) - len(self._changes)
         stream = new_stream(self.design.cohort.seed, self._agent, purpose)
         self.model.apply_edit(self.subject, edit.name, values, stream)

@@ -48,11 +48,11 @@ class Session:
         self.design, self.script, self.model = design, script, design.model.declaration
         self.phase_names = script.phase_names if script else phase_names(design)
         self.most_trials = len(script.boards) if script else design.most_trials()
-        self._plan = plan_script(design.order, script) if script else plan_design(design)
+        self._plan = plan_script(design.series, script) if script else plan_design(design)
         # Only a built-in model is known to give the very same bits plain and compiled.
         plain = self.model.built_in and not (self.model.needs_compiling or self.model in _compiled)
         self._loop: Loop = run_trials if plain else fast_loop(self.model)
-        self._items = len(design.order.names)
+        self._items = len(design.series.names)
         values = max(1, len(self.model.variables) * self._items)
         self.limit = min(limits.INSPECTED_TRIALS, limits.INSPECTED_VALUES // values)
         self.error: ModelError | None = None  # what ended the run, if a user's model failed
@@ -109,7 +109,7 @@ class Session:
         trial = max(0, min(trial, self.length))
         if trial == 0:
             runner = self._checkpoints[0].copy()
-            moment = Moment(self.design.order.names, runner.values, runner.subject, runner.subject)
+            moment = Moment(self.design.series.names, runner.values, runner.subject, runner.subject)
         else:
             before = self._runner_at(trial - 1, stopped)
             runner = before.copy()

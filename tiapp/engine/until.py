@@ -66,7 +66,7 @@ def stack_change(session: Session, start: int, stop: int, stopped: Stopped) -> i
     trials = {start, start + 1, *(stop - np.flatnonzero(moved[::-1])).tolist()}
     trials |= {trial for trial in edits if start < trial <= stop}
     rules = [session.model.rules(each) for _, each in session.subjects(sorted(trials), stopped)]
-    stacks, _ = stack_texts(np.array(rules), session.design.order.names)
+    stacks, _ = stack_texts(np.array(rules), session.design.series.names)
     changes = np.flatnonzero(stacks != stacks[0])
     return sorted(trials)[changes[0]] if len(changes) else None
 

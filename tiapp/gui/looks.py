@@ -31,7 +31,7 @@ class Looks:
     @classmethod
     def of(cls, design: Design) -> "Looks":
         """As the design's first agent sees them."""
-        names, cohort = design.order.names, design.cohort
+        names, cohort = design.series.names, design.cohort
         dealt = np.arange(len(names) if design.shuffle_looks else 0)
         shuffle(new_stream(cohort.seed, cohort.first_agent, _PURPOSE), dealt)
         chosen = tuple(design.looks.get(name, _PLAIN) for name in names)

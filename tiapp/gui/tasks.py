@@ -71,7 +71,7 @@ class TaskRunner(QObject):
         self._on_error = on_error
         self._job: Job | None = None
         self._closed = False
-        self._office = _office()
+        self._relay = _relay()
 
     @property
     def busy(self) -> bool:
@@ -84,7 +84,7 @@ class TaskRunner(QObject):
         self.cancel()
         self._job = job = Job(self._post)
         thread = threading.Thread(target=self._run, args=(work, job), name="tiapp task")
-        self._office.run(self, job, thread)
+        self._relay.run(self, job, thread)
         self.busy_changed.emit(True)
         self.progressed.emit(-1.0, text)
 
@@ -104,7 +104,7 @@ class TaskRunner(QObject):
         """Discard the task, start no more, and wait for its threads and any deleted runner's."""
         self._closed = True
         self.discard()
-        self._office.wait_for(self)
+        self._relay.wait_for(self)
 
     def _run(self, work: Callable[[Job], object], job: Job) -> None:
         try:
@@ -115,7 +115,7 @@ class TaskRunner(QObject):
             self._post(job, "failed", error)
 
     def _post(self, job: Job, kind: str, value: Any) -> None:
-        self._office.posted.emit((self, job, kind, value))
+        self._relay.posted.emit((self, job, kind, value))
 
     def _deliver(self, job: Job, kind: str, value: Any) -> None:
         if job is not self._job:
@@ -137,7 +137,7 @@ class TaskRunner(QObject):
                 raise value
 
 
-class _PostOffice(QObject):
+class _SignalRelay(QObject):
     """Carries messages to the GUI thread. A runner cannot: it may be deleted while work runs."""
 
     posted = Signal(object)
@@ -167,5 +167,5 @@ class _PostOffice(QObject):
 
 
 @cache
-def _office() -> _PostOffice:
-    return _PostOffice()
+def _relay() -> _SignalRelay:
+    return _SignalRelay()

@@ -21,8 +21,8 @@ from PySide6.QtWidgets import (
 
 from tiapp.design import Design
 from tiapp.gui.commands import MENUS, Command, CommandAction, KeyGuard
-from tiapp.gui.document import Document
 from tiapp.gui.settings import settings
+from tiapp.gui.state.document import Document
 from tiapp.gui.tasks import TaskRunner
 from tiapp.gui.theme import GAP, MODES, PAD, font, theme
 from tiapp.gui.widgets import ElidedLabel, column, row
@@ -196,7 +196,7 @@ class MainWindow(QMainWindow):
     def workspace(self, name: str) -> Any:
         """The workspace, built if this is its first use."""
         if name not in self._workspaces:
-            module = import_module(f"tiapp.gui.{name}.workspace")
+            module = import_module(f"tiapp.gui.workspaces.{name}.workspace")
             workspace = getattr(module, f"{name.capitalize()}Workspace")(self)
             self._workspaces[name] = workspace
             self.pages.addWidget(workspace)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Workspace(QWidget):
-    """The workspace "cohort" is the class `CohortWorkspace` in tiapp/gui/cohort/workspace.py.
+    """The workspace "cohort" is the class `CohortWorkspace` in workspaces/cohort/workspace.py.
 
     It is imported and built at the first visit. While hidden it should leave its work until
     `entered`. Its named QSplitters are remembered, and its TaskRunners are shut down for it.

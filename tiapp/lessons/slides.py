@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from tiapp.charts import Chart
 from tiapp.design import Design, check_runnable
 from tiapp.errors import UserError
-from tiapp.lessons.bench import Bench, Value
+from tiapp.lessons.runner import LessonRunner, Value
 from tiapp.lessons.schema import PLACEHOLDER, Fact, Lesson, Step
 from tiapp.lessons.storage import placed
 
@@ -28,10 +28,10 @@ class Slide:
 
 def slides(lesson: Lesson, cancel: threading.Event | None = None) -> Iterator[Slide]:
     """Run what each step needs, in turn. A step that cannot be shown raises a UserError."""
-    bench = Bench(lesson, cancel or threading.Event())
+    runner = LessonRunner(lesson, cancel or threading.Event())
     for number, step in enumerate(lesson.steps, 1):
         with placed(f"{lesson.title}, step {number}"):
-            slide = _blocked(step, lesson) or _slide(step, lesson.runs[str(step.run)], bench)
+            slide = _blocked(step, lesson) or _slide(step, lesson.runs[str(step.run)], runner)
         yield slide
 
 
@@ -51,12 +51,12 @@ def _blocked(step: Step, lesson: Lesson) -> Slide | None:
     return None
 
 
-def _slide(step: Step, design: Design, bench: Bench) -> Slide:
+def _slide(step: Step, design: Design, runner: LessonRunner) -> Slide:
     values: dict[str, Value] = {}
     broken: list[str] = []
     for name, fact in step.facts.items():
         with placed(f"fact “{name}”"):
-            value = bench.measure(fact, step)
+            value = runner.measure(fact, step)
             # A claim is about the figure as the class reads it.
             values[name] = value if isinstance(value, str) else round(value, fact.digits)
     shown = {name: _written(value, step.facts[name].digits) for name, value in values.items()}
@@ -69,14 +69,14 @@ def _slide(step: Step, design: Design, bench: Bench) -> Slide:
         return PLACEHOLDER.sub(lambda found: shown[found[1]], " ".join(text.split()))
 
     run = str(step.run)
-    trial = bench.trial(run, step.trial or 0)
-    charts = [bench.finding(name, step.cohorts, step).chart for name in step.plots]
-    charts += [bench.chart(title, run, trial) for title in step.charts]
+    trial = runner.trial(run, step.trial or 0)
+    charts = [runner.finding(name, step.cohorts, step).chart for name in step.plots]
+    charts += [runner.chart(title, run, trial) for title in step.charts]
     return Slide(
         step,
         design,
         trial,
-        None if step.play_from is None else bench.trial(run, step.play_from),
+        None if step.play_from is None else runner.trial(run, step.play_from),
         filled(step.title),
         filled(step.text),
         filled(step.question),

@@ -126,7 +126,7 @@ def _filled(step: Step, before: Step | None, runs: dict[str, Design]) -> Step:
             design = runs[fact.run or run]
             _check_when(fact.trial, design)
             if fact.board:
-                design.order.board(fact.board)
+                design.series.board(fact.board)
             if fact.item and fact.item not in fact.board:
                 raise UserError(f"“{fact.item}” is not on its board. Add it to “board”.")
     cohorts = step.cohorts or (run,)

@@ -36,7 +36,7 @@ def test_spans_and_csv_files_give_the_same_numbers(results, streamed, tmp_path):
     trials, agents, phases = (
         pd.read_csv(tmp_path / f"{n}.csv") for n in ("trials", "agents", "phases")
     )
-    read, compared = tally(trials, results.design.series, agents, phases), 0
+    read, compared = tally(trials, results.design.chains, agents, phases), 0
     for name in EFFECTS:
         with suppress(NotApplicable):
             whole = ours(name, results, across=list(SWEEP)).drop(columns="group")
@@ -108,7 +108,7 @@ def test_any_series_gives_a_chart_or_a_reason(series):
         {"sets": "pairs", "trials": 60},
         {"sets": "pseudo-triads", "trials": 30},
     ]
-    if len(design_of({"trials": 1}, series=series).order.names) > 2:
+    if len(design_of({"trials": 1}, series=series).series.names) > 2:
         phases.append({"sets": "triads", "trials": 60})
     data, drawn = tally_cohort(design_of(*phases, series=series, cohort={"agents": 6})), set()
     for name in EFFECTS:

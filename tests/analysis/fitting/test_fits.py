@@ -14,8 +14,8 @@ from tests.support import design_of
 from tiapp import Parameter, Subject, UserError, models
 from tiapp.analysis import fitting
 from tiapp.cli import main
+from tiapp.data.importing import read_trials
 from tiapp.engine import Cancelled
-from tiapp.tables.importing import read_trials
 
 PAIRS = {"sets": "pairs", "trials": 100, "feedback": "none"}
 

@@ -7,7 +7,7 @@ from pytest import approx
 import tiapp
 from tests.support import design_of
 from tiapp.analysis.fitting.stacks import fit_stacks
-from tiapp.tables.importing import read_trials
+from tiapp.data.importing import read_trials
 
 
 def fitted(sets, trials, agents=1, series="A > B > C > D > E", **model):

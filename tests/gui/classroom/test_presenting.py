@@ -5,8 +5,8 @@ from tests.support import design_of
 from tiapp.design import load_design, with_settings
 from tiapp.gui.classroom import classroom_of
 from tiapp.gui.classroom.panel import TESTED
-from tiapp.gui.inspect.scene import Beat
-from tiapp.gui.inspect.whatif import with_comparison
+from tiapp.gui.state.scene import Beat
+from tiapp.gui.workspaces.inspect.whatif import with_comparison
 from tiapp.lessons.storage import page_titles
 from tiapp.models import built_in_names, get_model
 
@@ -91,11 +91,11 @@ def test_every_model_has_every_beat_and_view(present, press, qtbot):
     inspect, panel = window.workspace("inspect"), stage.panels[0]
     for name in built_in_names():
         inspect.visit(design_of({"trials": 3}, series="A > B", model={"name": name}))
-        qtbot.waitUntil(lambda: not player.traveller.busy, timeout=LONG)
+        qtbot.waitUntil(lambda: not player.seek_task.busy, timeout=LONG)
         spikes = []
         for beat in Beat:
             press(Key.Key_PageDown)
-            qtbot.waitUntil(lambda: not player.traveller.busy)
+            qtbot.waitUntil(lambda: not player.seek_task.busy)
             assert (panel.board.scene.run.model.name, stage.caption.beat) == (name, beat)
             assert stage.caption.words.text
             if panel.view == "Raster":

@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 import tiapp
 from tests.support import design_of
+from tiapp.data.importing import read_trials
 from tiapp.design import load_design
 from tiapp.gui import dialogs
 from tiapp.gui.classroom import classroom_of
-from tiapp.gui.classroom.subject import booth
-from tiapp.gui.classroom.subject.patterns import disguised, patterns
-from tiapp.gui.classroom.subject.sitting import Sitting
+from tiapp.gui.classroom.participant import stimulus_view as stimulus_view
+from tiapp.gui.classroom.participant.patterns import disguised, patterns
 from tiapp.gui.settings import settings
-from tiapp.tables.importing import read_trials
+from tiapp.participants.session import ParticipantSession
 
 Key, CLICK = Qt.Key, Qt.MouseButton.LeftButton
 LONG = 120_000
@@ -28,8 +28,8 @@ DESIGN = design_of(
 
 @pytest.fixture
 def sit(open_window, qtbot, tmp_path, monkeypatch):
-    monkeypatch.setattr(booth, "CROSS_MS", 0)
-    monkeypatch.setattr(booth, "FEEDBACK_MS", 0)
+    monkeypatch.setattr(stimulus_view, "CROSS_MS", 0)
+    monkeypatch.setattr(stimulus_view, "FEEDBACK_MS", 0)
     settings().setValue("subjects", str(tmp_path / "class"))
 
     def sit(design=DESIGN, name=""):
@@ -48,8 +48,8 @@ def sit(open_window, qtbot, tmp_path, monkeypatch):
 @pytest.fixture
 def board_of(qtbot):
     def board_of(dialog):
-        qtbot.waitUntil(lambda: dialog.booth.showing is booth.Showing.BOARD)
-        return dialog.booth.board
+        qtbot.waitUntil(lambda: dialog.stimulus_view.showing is stimulus_view.Showing.BOARD)
+        return dialog.stimulus_view.board
 
     return board_of
 
@@ -66,10 +66,12 @@ def test_a_person_does_the_design_and_is_shown_beside_a_model(sit, board_of, qtb
             press(keys[best])
         else:
             qtbot.mouseClick(
-                dialog.booth, CLICK, pos=dialog.booth.places()[best].center().toPoint()
+                dialog.stimulus_view,
+                CLICK,
+                pos=dialog.stimulus_view.places()[best].center().toPoint(),
             )
-        assert len(pd.read_csv(dialog.sitting.path)) == trial  # saved as they come
-    trials = read_trials(dialog.sitting.path)
+        assert len(pd.read_csv(dialog.session.path)) == trial  # saved as they come
+    trials = read_trials(dialog.session.path)
     assert (trials.agents, trials.series.names) == (("=1+1",), tuple("ABCDE"))
     assert trials.table["correct"].tolist() == [1] * 7
     assert trials.table["rewarded"].isna().tolist() == [False] * 4 + [True] * 3
@@ -90,24 +92,24 @@ def test_a_pause_spoils_no_latency_and_a_held_key_answers_nothing(sit, board_of,
     dialog = sit()
     board = board_of(dialog)
     held = QKeyEvent(QEvent.Type.KeyPress, Key.Key_Left, Qt.KeyboardModifier.NoModifier, "", True)
-    QApplication.sendEvent(dialog.booth, held)
-    qtbot.mouseClick(dialog.booth, CLICK, pos=dialog.booth.rect().topLeft())
+    QApplication.sendEvent(dialog.stimulus_view, held)
+    qtbot.mouseClick(dialog.stimulus_view, CLICK, pos=dialog.stimulus_view.rect().topLeft())
     press(Key.Key_Down)  # a pair has no middle
     press(Key.Key_Escape)
-    assert dialog.resume.isVisible() and not len(dialog.sitting.trials)
+    assert dialog.resume.isVisible() and not len(dialog.session.trials)
     press(Key.Key_Return)
     assert board_of(dialog) == board
     press(Key.Key_Left)
     board_of(dialog)
     press(Key.Key_Left)
-    assert pd.read_csv(dialog.sitting.path)["latency"].isna().tolist() == [True, False]
+    assert pd.read_csv(dialog.session.path)["latency"].isna().tolist() == [True, False]
 
 
 def test_trials_that_cannot_be_saved_are_not_lost(
     sit, board_of, qtbot, press, tmp_path, monkeypatch
 ):
     dialog = sit()
-    dialog.sitting.folder.rename(tmp_path / "unplugged")
+    dialog.session.folder.rename(tmp_path / "unplugged")
     board_of(dialog)
     press(Key.Key_Left)
     assert "Cannot write" in dialog.warning.text()
@@ -136,20 +138,23 @@ def test_a_person_gets_the_very_trials_of_an_agent_that_chooses_alike(tmp_path):
         {"sets": "triads", "trials": 5},
     )
     agent = tiapp.run(design, jobs=1).trials
-    sitting = Sitting(design, tmp_path)
+    session = ParticipantSession(design, tmp_path)
     for intended in agent["intended"]:
-        sitting.choose(sitting.next_board().index(design.order.number(intended)))
-    assert sitting.finished
-    person = sitting.table().drop(columns=["agent", "latency"])
+        session.choose(session.next_board().index(design.series.number(intended)))
+    assert session.finished
+    person = session.table().drop(columns=["agent", "latency"])
     pd.testing.assert_frame_equal(person, agent[person.columns])
 
 
 def test_nobody_is_overwritten_and_one_trial_is_readable(tmp_path):
-    first, second = Sitting(DESIGN, tmp_path, "007"), Sitting(DESIGN, tmp_path, "007")
-    for sitting, position in ((first, 0), (second, 1)):
-        sitting.choose(position, 0.5)
-        sitting.save()
-    tables = [read_trials(sitting.path).table for sitting in (first, second)]
+    first, second = (
+        ParticipantSession(DESIGN, tmp_path, "007"),
+        ParticipantSession(DESIGN, tmp_path, "007"),
+    )
+    for session, position in ((first, 0), (second, 1)):
+        session.choose(position, 0.5)
+        session.save()
+    tables = [read_trials(session.path).table for session in (first, second)]
     assert [table["agent"][0] for table in tables] == ["007", "007"]
     assert tables[0]["choice"][0] != tables[1]["choice"][0]
     assert load_design(first.folder / "design.toml").phases == DESIGN.phases

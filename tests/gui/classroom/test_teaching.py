@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 
 from tiapp.gui import dialogs
 from tiapp.gui.classroom import classroom_of
-from tiapp.gui.inspect.scene import Beat
+from tiapp.gui.state.scene import Beat
 from tiapp.lessons import load_lesson
 
 Key, CLICK = Qt.Key, Qt.MouseButton.LeftButton

@@ -6,8 +6,8 @@ import tiapp
 from tiapp.api import prepare
 from tiapp.design import with_cohort, with_settings
 from tiapp.gui import dialogs
-from tiapp.gui.cohort import plans
-from tiapp.gui.cohort.pages import PAGES
+from tiapp.gui.views.gallery_pages import PAGES
+from tiapp.gui.workspaces.cohort import plans
 
 LEFT = Qt.MouseButton.LeftButton
 

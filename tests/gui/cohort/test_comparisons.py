@@ -3,12 +3,12 @@
 import pandas as pd
 from PySide6.QtCore import Qt
 
-from tiapp.analysis import reproduce
+from tiapp import reproductions as reproduce
 from tiapp.analysis.phenomena import PHENOMENA
-from tiapp.analysis.reproduce import catalogue
+from tiapp.data.folder import Folder
 from tiapp.gui import dialogs
-from tiapp.gui.cohort import scoreboard
-from tiapp.tables.folder import Folder
+from tiapp.gui.workspaces.cohort import scoreboard
+from tiapp.reproductions import catalogue
 
 LEFT = Qt.MouseButton.LeftButton
 

@@ -4,8 +4,8 @@ from tiapp.analysis import tally_cohort
 from tiapp.api import prepare
 from tiapp.design import cells
 from tiapp.errors import UserError
-from tiapp.gui.cohort import plans
-from tiapp.gui.cohort.filtering import make_listing, select
+from tiapp.gui.workspaces.cohort import plans
+from tiapp.gui.workspaces.cohort.filtering import make_listing, select
 from tiapp.models.base import Parameter
 
 RATE, COUNT = Parameter("rate", 0.1, "", 0, 10), Parameter("count", 5, "", 0, 5000)

@@ -4,13 +4,13 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QPlainTextEdit
 
 import tiapp
+from tiapp.data.folder import Folder
+from tiapp.data.importing import read_trials
 from tiapp.errors import UserError
 from tiapp.gui import dialogs
-from tiapp.gui.inspect import tested as testing
-from tiapp.gui.inspect.curves import accuracy_curves
 from tiapp.gui.tasks import TaskRunner
-from tiapp.tables.folder import Folder
-from tiapp.tables.importing import read_trials
+from tiapp.gui.views import tested as testing
+from tiapp.gui.views.curves import accuracy_curves
 
 LEFT, KEY = Qt.MouseButton.LeftButton, Qt.Key
 LOG = [

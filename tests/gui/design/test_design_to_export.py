@@ -28,7 +28,7 @@ def test_a_design_built_by_hand_exports_what_the_command_line_does(
     choose(form["sets"], "Triads")
     press("Ctrl+S")
     saved = load_design(path)
-    assert saved.order.names == ("A", "B", "C", "D", "E", "Last")
+    assert saved.series.names == ("A", "B", "C", "D", "E", "Last")
     assert [(each.name, each.sets, each.run) for each in saved.phases] == [
         ("Training", "premises", 5),
         ("Mixed", "premises", 1),

@@ -31,9 +31,8 @@ from tiapp import limits
 from tiapp.design import Criterion, Phase, changed, from_toml, save_design, to_toml, with_settings
 from tiapp.design.schema import Feedback
 from tiapp.errors import UserError
-from tiapp.gui import dialogs
-from tiapp.gui.design import wording
-from tiapp.gui.design.schedule import opening
+from tiapp.gui import dialogs, wording
+from tiapp.gui.views.schedule import opening
 
 TABLE_1 = "bryson2007-exp3-de"
 
@@ -88,7 +87,7 @@ def test_a_half_typed_chain_survives_other_edits_and_other_workspaces(page):
     press("F8", "End")
     type_text("F")
     design = page.document.design
-    assert (len(design.order.names), design.model.values["tau"]) == (6, 0.05)
+    assert (len(design.series.names), design.model.values["tau"]) == (6, 0.05)
     assert not page.series.problem.isVisible()
 
 
@@ -213,22 +212,22 @@ def test_items_are_added_named_dragged_and_removed(page):
     drag_row(page.items.table, 5, 0)
     click_row(page.items.table, 3)
     press("Delete")
-    assert page.document.design.series == ("<b>x</b> > A > B > D > E",)
+    assert page.document.design.chains == ("<b>x</b> > A > B > D > E",)
     assert phase(page, 0).sets == (("D", "E"), ("B", "D"), ("A", "B"), ("<b>x</b>", "A"))
     retype(page.items.name.editor, "E")
     assert "is taken" in page.items.form.notes["name"].text()
     type_text("lm")
-    assert page.document.design.order.names == ("<b>x</b>", "A", "B", "Elm", "E")
+    assert page.document.design.series.names == ("<b>x</b>", "A", "B", "Elm", "E")
 
 
 def test_lists_links_and_circles(page):
     for words in ("Another list", "A link between"):
         pick(page.series.add_button.menu(), words)
-    assert page.document.design.series == ("A > B > C > D > E", "F > G > H", "E > F")
+    assert page.document.design.chains == ("A > B > C > D > E", "F > G > H", "E > F")
     click(page.series.removers[2])
     click(page.series.removers[1])
     pick(page.series.add_button.menu(), "A link that closes")
-    assert page.document.design.series == ("A > B > C > D > E > A",)
+    assert page.document.design.chains == ("A > B > C > D > E > A",)
     assert phase(page, 0).sets[0] == ("E", "A")
     points, _, _ = page.series.diagram.places()
     click(page.series.diagram, points[3].toPoint())
@@ -240,7 +239,7 @@ def test_a_column_pasted_from_a_spreadsheet(page, where):
     QApplication.clipboard().setText("Item\r\nelm\r\n007\r\n紅\r\noak\r\n")
     (page.items.table if where == "table" else page.series.chains[0].editor).setFocus()
     press("Ctrl+V")
-    assert page.document.design.series == ("elm > 007 > 紅 > oak",)
+    assert page.document.design.chains == ("elm > 007 > 紅 > oak",)
     assert field(page, "boards").text() == "紅 / oak, 007 / 紅, elm / 007"
 
 
@@ -310,7 +309,7 @@ def test_the_schedule_sketch_follows_runs_weights_and_turns():
         {"weights": [1, 1, 1, 13], "trials": 99},
         {"until": {"correct": 2, "of": 3, "scope": "each-set-in-turn"}, "trials": 99},
     )
-    runs, weighted, turns = (opening(design.order, each) for each in design.phases)
+    runs, weighted, turns = (opening(design.series, each) for each in design.phases)
     assert runs == ((2, 3), (2, 3), (0, 1), (0, 1), (2, 3))
     assert weighted.count((3, 4)) == 13
     assert turns[::3] == turns[2::3] and len(set(turns)) == 4
@@ -408,7 +407,7 @@ def test_typing_in_a_chain_that_has_just_gone_adds_it(open_design):
     page = open_design(design_of({"trials": 5}, series=["A > B", "C > D"]))
     click(page.series.removers[1])
     page.series.chains[1].editor.setText("E > F")
-    assert page.document.design.series == ("A > B", "E > F")
+    assert page.document.design.chains == ("A > B", "E > F")
 
 
 def test_a_saved_design_that_cannot_run_opens_at_its_problem_and_is_mended(window, qtbot, tmp_path):

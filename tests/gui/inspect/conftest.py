@@ -24,7 +24,7 @@ class User:
                 return
 
     def arrive(self):
-        self.qtbot.waitUntil(lambda: not self.player.traveller.busy, timeout=120_000)
+        self.qtbot.waitUntil(lambda: not self.player.seek_task.busy, timeout=120_000)
 
     def press(self, *keys):
         for key in keys:

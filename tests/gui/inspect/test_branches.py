@@ -5,10 +5,10 @@ from PySide6.QtCore import Qt
 
 from tests.support import design_of
 from tiapp.cli import main
+from tiapp.data.folder import Folder
 from tiapp.design import load_design, with_cohort
 from tiapp.engine import Script, Session
 from tiapp.gui import dialogs
-from tiapp.tables.folder import Folder
 
 
 def files(folder):

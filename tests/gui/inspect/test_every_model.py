@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QApplication
 
 from tests.support import Puppet, design_of
 from tiapp import models
-from tiapp.gui.inspect import follower
-from tiapp.gui.inspect.log import log_columns
-from tiapp.gui.inspect.stack import figures
-from tiapp.gui.inspect.track import RASTER_TRIALS
+from tiapp.gui.state.scene_source import RASTER_TRIALS
+from tiapp.gui.views import latest_task
+from tiapp.gui.views.log import log_columns
+from tiapp.gui.views.stack import figures
 from tiapp.models import built_in_names
 from tiapp.models.base import Column, Model, view
 
@@ -18,7 +18,7 @@ SMALL = {"ca3": {"neurons": 512}}
 
 @pytest.fixture(autouse=True)
 def no_rest(monkeypatch):
-    monkeypatch.setattr(follower, "_REST_MS", 0)
+    monkeypatch.setattr(latest_task, "_REST_MS", 0)
 
 
 def design(model):

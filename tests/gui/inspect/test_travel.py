@@ -6,9 +6,10 @@ from PySide6.QtWidgets import QApplication
 from tests.support import PUPPET, design_of
 from tiapp import models
 from tiapp.engine import Session
-from tiapp.gui.inspect import player, stack, track
-from tiapp.gui.inspect.player import SPEEDS
-from tiapp.gui.inspect.scene import Beat
+from tiapp.gui.state import player, stack
+from tiapp.gui.state.player import SPEEDS
+from tiapp.gui.state.scene import Beat
+from tiapp.gui.state.scene_source import SceneSource
 
 
 def test_keys_step_back_and_forth_and_every_view_shows_that_moment(user):
@@ -90,7 +91,7 @@ def test_a_row_of_the_log_goes_to_its_trial(user):
 
 
 def test_a_long_journey_can_be_cancelled_and_leaves_the_place(user_of, monkeypatch):
-    monkeypatch.setattr(track.Track, "scout", lambda self, job: None)
+    monkeypatch.setattr(SceneSource, "prefetch", lambda self, job: None)
     monkeypatch.setitem(models._added, PUPPET.name, PUPPET)
     user = user_of(design_of({"trials": 900_000}, model={"name": "puppet"}))
     user.go_to(5)

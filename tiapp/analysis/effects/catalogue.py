@@ -22,8 +22,8 @@ from tiapp.analysis.effects.findings import (
     compare,
 )
 from tiapp.analysis.effects.scores import available_scores
+from tiapp.data.results import Results
 from tiapp.errors import UserError, suggest
-from tiapp.tables.results import Results
 
 Data = Tally | Results
 _RIGHT = "Right (%)"

@@ -9,18 +9,18 @@ from dataclasses import replace
 
 from tiapp import limits
 from tiapp.analysis.effects.counts import Tally, continued, joined, tally
+from tiapp.data.results import Frames, Progress, Results, stream
 from tiapp.design import Design
 from tiapp.design.edits import phase_value
 from tiapp.engine import Cancelled, Simulation
 from tiapp.errors import UserError
 from tiapp.models import get_model
-from tiapp.tables.results import Frames, Progress, Results, stream
 
 
 def tally_results(results: Results) -> Tally:
     """The tally of what `tiapp.run` returned. It needs `record` to be at least "choices"."""
     trials = results["trials" if "trials" in results.tables else "choices"]
-    counted = tally(trials, results.design.order, results.agents, results.phases)
+    counted = tally(trials, results.design.series, results.agents, results.phases)
     return _with_sweep(counted, results.design)
 
 
@@ -44,7 +44,7 @@ def tally_cohort(
         """The tally, and whether its agents have finished."""
         trials, agents = frames["trials"], frames["agents"]
         listed = trials[["agent"]][:1].assign(model=None) if agents.empty else agents
-        return tally(trials, design.order, listed, frames["phases"]), not agents.empty
+        return tally(trials, design.series, listed, frames["phases"]), not agents.empty
 
     parts: list[Tally] = []
     unfinished: Tally | None = None
@@ -90,7 +90,9 @@ def _with_sweep(counted: Tally, design: Design) -> Tally:
 
 def _check_size(simulation: Simulation) -> None:
     design = simulation.design
-    boards = 30 + sum(min(len(phase.boards(design.order)), phase.trials) for phase in design.phases)
+    boards = 30 + sum(
+        min(len(phase.boards(design.series)), phase.trials) for phase in design.phases
+    )
     if len(simulation.agents) > (most := limits.TALLIED_BOARDS // boards):
         raise UserError(
             f"{len(simulation.agents):,} agents are too many to analyse in memory: the limit for "

@@ -10,10 +10,10 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from tiapp.analysis.effects.outcomes import Outcomes, outcome_keys
+from tiapp.data.writing import unescape
 from tiapp.design import Series
 from tiapp.design.series import clean_name, series_of
 from tiapp.errors import UserError
-from tiapp.tables.writing import unescape
 
 # The columns of trials.csv that are averaged, where a table has them.
 LATENCY, STRENGTH, DIFFERENCE = MEASURES = ("latency", "decoding_strength", "cosine_difference")

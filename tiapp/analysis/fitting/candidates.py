@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from tiapp.analysis.fitting.likelihood import Replay
+from tiapp.data.importing import Trials
 from tiapp.design import Design, DesignError
 from tiapp.errors import UserError, suggest
 from tiapp.models import get_model, model_names
 from tiapp.models.base import Model, Parameter
-from tiapp.tables.importing import Trials
 
 DEFAULT_MODELS = ("q-learning", "rescorla-wagner", "value-transfer", "rl-elo", "asymmetric-q")
 HISTORIES = 64

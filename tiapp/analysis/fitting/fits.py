@@ -18,13 +18,13 @@ from tiapp.analysis.fitting.plots import fit_charts
 from tiapp.analysis.fitting.search import Fitted, fit_subject
 from tiapp.analysis.fitting.stacks import fit_stacks
 from tiapp.charts import Chart
+from tiapp.data.folder import Folder
+from tiapp.data.importing import Trials
+from tiapp.data.results import Progress
+from tiapp.data.writing import csv_bytes
 from tiapp.engine import Cancelled
 from tiapp.engine.cohort import cores, in_order
 from tiapp.errors import UserError
-from tiapp.tables.folder import Folder
-from tiapp.tables.importing import Trials
-from tiapp.tables.results import Progress
-from tiapp.tables.writing import csv_bytes
 
 CHANCE = "chance"
 FIT_FILES = ("fits.csv", "comparison.csv", "predictions.csv", "stacks.csv", "fits.txt")

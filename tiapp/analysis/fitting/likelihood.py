@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from tiapp.data.importing import Trials, script_of
 from tiapp.design import Design
 from tiapp.engine import Cancelled
 from tiapp.engine.compiling import can_compile, fast_loop
@@ -13,7 +14,6 @@ from tiapp.engine.run_state import new_log
 from tiapp.engine.runner import Runner
 from tiapp.errors import UserError
 from tiapp.models.base import Values
-from tiapp.tables.importing import Trials, script_of
 
 _TINY = 1e-300  # stands for a chance that has underflowed, to keep the search's numbers finite
 _STRIDES = {True: 200_000, False: 2_000}  # trials between looks at the cancel flag, if compiled

@@ -15,6 +15,10 @@ from tiapp.analysis.fitting.candidates import Candidate, candidates
 from tiapp.analysis.fitting.fits import CHANCE, Fits, fit_all
 from tiapp.analysis.fitting.search import spread
 from tiapp.charts import Chart, Heat, Plot, Series
+from tiapp.data.folder import Folder
+from tiapp.data.importing import Trials, script_of
+from tiapp.data.results import Progress
+from tiapp.data.writing import csv_bytes
 from tiapp.design import with_cohort
 from tiapp.engine import Cancelled
 from tiapp.engine.compiling import fast_loop
@@ -24,10 +28,6 @@ from tiapp.engine.runner import Runner
 from tiapp.errors import UserError
 from tiapp.models import get_model
 from tiapp.models.base import Parameter
-from tiapp.tables.folder import Folder
-from tiapp.tables.importing import Trials, script_of
-from tiapp.tables.results import Progress
-from tiapp.tables.writing import csv_bytes
 
 RECOVERY_FILES = ("recovery.csv", "confusion.csv")
 

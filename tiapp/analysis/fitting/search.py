@@ -11,8 +11,8 @@ from scipy.optimize import brentq, minimize, minimize_scalar
 
 from tiapp.analysis.fitting.candidates import HISTORIES, Candidate
 from tiapp.analysis.fitting.likelihood import Replay, history_weights, log_likelihood
+from tiapp.data.importing import Trials
 from tiapp.models.base import Parameter
-from tiapp.tables.importing import Trials
 
 _SCAN = 48  # points for one parameter, doubling with each further one
 _STARTS = 3

@@ -7,10 +7,10 @@ import pandas as pd
 
 from tiapp import limits
 from tiapp.analysis.fitting.likelihood import different_items, is_free, taken_items
+from tiapp.data.importing import Trials
 from tiapp.engine.probing import starting_chances
 from tiapp.models import get_model, rule_stack
 from tiapp.models.base import Task
-from tiapp.tables.importing import Trials
 
 COLUMNS = "agent stack triads lapse log_likelihood chance_log_likelihood weight best ties"
 _LAPSES = np.linspace(0.0, 1.0, 1001)

@@ -210,7 +210,7 @@ def _meanings(chart: Chart) -> dict[str, str]:
 def _write_numbers(chart: Chart, path: Path) -> None:
     import pandas as pd  # slow to import
 
-    from tiapp.tables.writing import write_table
+    from tiapp.data.writing import write_table
 
     write_table(pd.DataFrame(chart.table() | _meanings(chart)), path)
 

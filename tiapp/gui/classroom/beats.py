@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject
 
-from tiapp.gui.inspect.player import Player
-from tiapp.gui.inspect.scene import Beat, Scene
+from tiapp.gui.state.player import Player
+from tiapp.gui.state.scene import Beat, Scene
 from tiapp.words import listed
 
 
@@ -42,7 +42,7 @@ class Beats(QObject):
     @property
     def _place(self) -> int:
         """Where the player is or, if clicks have outrun a slow model, where it is going."""
-        outrun = self._player.traveller.busy and abs(self._trial - self._player.trial) < 10
+        outrun = self._player.seek_task.busy and abs(self._trial - self._player.trial) < 10
         return self._trial if outrun else self._player.trial
 
     def _go(self, trial: int, beat: Beat) -> None:
@@ -51,7 +51,7 @@ class Beats(QObject):
 
     def _notice_move(self) -> None:
         player = self._player
-        if player.playing or not (player.traveller.busy or player.trial == self._trial):
+        if player.playing or not (player.seek_task.busy or player.trial == self._trial):
             self._trial = player.trial
             if player.beat < Beat.LEARN:
                 player.set_beat(Beat.LEARN)

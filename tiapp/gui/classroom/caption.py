@@ -6,7 +6,6 @@ from PySide6.QtCore import QEvent, QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from tiapp.gui.inspect.scene import Beat
 from tiapp.gui.painting import (
     CENTRE,
     metrics,
@@ -16,6 +15,7 @@ from tiapp.gui.painting import (
     write,
     write_wrapped,
 )
+from tiapp.gui.state.scene import Beat
 from tiapp.gui.theme import colours
 from tiapp.gui.widgets import plain_tip
 

@@ -8,14 +8,14 @@ from PySide6.QtCore import QObject, QVariantAnimation, Signal
 from tiapp.gui import dialogs
 from tiapp.gui.classroom.beats import Beats
 from tiapp.gui.classroom.caption import Words
-from tiapp.gui.inspect.scene import Beat
+from tiapp.gui.state.scene import Beat
 from tiapp.gui.tasks import Job, TaskRunner
 from tiapp.gui.window import MainWindow
 from tiapp.lessons import Lesson, Slide, slides
 from tiapp.lessons.schema import BOARD
 
 if TYPE_CHECKING:
-    from tiapp.gui.inspect.workspace import InspectWorkspace
+    from tiapp.gui.workspaces.inspect.workspace import InspectWorkspace
 
 _TRIAL_MS, _LONGEST_MS = 120, 5000  # of playing up to a step's trial
 
@@ -66,7 +66,7 @@ class Guide(QObject):
         slide = self.slide
         if not (slide and slide.step.beats and self._inspect.design is slide.design):
             return False
-        return self._player.trial == slide.trial or self._player.traveller.busy
+        return self._player.trial == slide.trial or self._player.seek_task.busy
 
     @property
     def at_end(self) -> bool:

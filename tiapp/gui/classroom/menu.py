@@ -16,10 +16,10 @@ from tiapp.lessons import lesson_names, lesson_title, load_lesson
 
 if TYPE_CHECKING:
     from tiapp.gui.classroom.guide import Guide
-    from tiapp.gui.classroom.help import HelpWindow
+    from tiapp.gui.classroom.participant.dialog import SubjectDialog
     from tiapp.gui.classroom.stage import Stage
     from tiapp.gui.classroom.strip import LessonStrip
-    from tiapp.gui.classroom.subject.dialog import SubjectDialog
+    from tiapp.gui.help.window import HelpWindow
 
 _Row = tuple[str, str, Callable[[], object], tuple[str, ...]]  # name, text, action, keys
 _TOML = "Lessons (*.toml)"
@@ -119,7 +119,7 @@ class Classroom(QObject):
 
     @cached_property
     def help(self) -> "HelpWindow":
-        from tiapp.gui.classroom.help import HelpWindow
+        from tiapp.gui.help.window import HelpWindow
 
         return HelpWindow(self._window)
 
@@ -194,7 +194,7 @@ class Classroom(QObject):
     # The rest.
 
     def _be_the_subject(self) -> None:
-        from tiapp.gui.classroom.subject.dialog import SubjectDialog
+        from tiapp.gui.classroom.participant.dialog import SubjectDialog
 
         self._inspect.player.pause()
         if self.subject is None:

@@ -4,13 +4,13 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QStackedWidget, QWidget
 
 from tiapp.gui.classroom.beats import so_far
-from tiapp.gui.inspect.board import BoardView
-from tiapp.gui.inspect.pane import Pages
-from tiapp.gui.inspect.player import Player
-from tiapp.gui.inspect.scene import Scene
-from tiapp.gui.inspect.stack import StackView, entries, stack_title
-from tiapp.gui.inspect.tested import TestedView
+from tiapp.gui.state.player import Player
+from tiapp.gui.state.scene import Scene
 from tiapp.gui.theme import PAD, font
+from tiapp.gui.views.board import BoardView
+from tiapp.gui.views.pane import Pages
+from tiapp.gui.views.stack import StackView, entries, stack_title
+from tiapp.gui.views.tested import TestedView
 from tiapp.gui.widgets import Card, ElidedLabel, column, row, scrolling
 from tiapp.lessons.schema import BOARD
 

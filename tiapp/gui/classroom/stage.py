@@ -11,14 +11,14 @@ from tiapp.gui.classroom.caption import Caption, Words
 from tiapp.gui.classroom.guide import Guide
 from tiapp.gui.classroom.panel import TESTED, Panel
 from tiapp.gui.classroom.plots import PlotsCard
-from tiapp.gui.inspect.scene import Beat, Scene
-from tiapp.gui.inspect.timeline import Timeline
-from tiapp.gui.inspect.transport import StatusView
-from tiapp.gui.inspect.whatif import differences
 from tiapp.gui.painting import metrics
+from tiapp.gui.state.scene import Beat, Scene
 from tiapp.gui.theme import GAP, PAD, font
+from tiapp.gui.views.timeline import Timeline
+from tiapp.gui.views.transport import StatusView
 from tiapp.gui.widgets import Card, ElidedLabel, Label, button, column, row, tool_button
 from tiapp.gui.window import MainWindow
+from tiapp.gui.workspaces.inspect.whatif import differences
 
 _FULL_SIZE = QSize(1920, 1080)
 _TYPE = 28  # pixels, at that size

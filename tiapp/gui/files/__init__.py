@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def install(window: "MainWindow") -> None:
     files_of(window)
     # Imported in a quiet moment, so that the first visit to Design has only to build it.
-    QTimer.singleShot(200, window, lambda: import_module("tiapp.gui.design.workspace"))
+    QTimer.singleShot(200, window, lambda: import_module("tiapp.gui.workspaces.design.workspace"))
 
 
 def files_of(window: "MainWindow") -> FileMenu:

@@ -12,11 +12,11 @@ from PySide6.QtWidgets import (
 )
 
 from tiapp.design import Design, load_design, preset_names
-from tiapp.gui.design.diagram import PremiseDiagram
-from tiapp.gui.design.schedule import Column, ScheduleView
 from tiapp.gui.looks import Looks
 from tiapp.gui.tasks import TaskRunner
 from tiapp.gui.theme import PAD, colours, font
+from tiapp.gui.views.diagram import PremiseDiagram
+from tiapp.gui.views.schedule import ScheduleView, Slot
 from tiapp.gui.widgets import Card, ElidedLabel, Label, button, column, plain_tip, row, scrolling
 from tiapp.words import counted
 
@@ -117,7 +117,7 @@ class Gallery(QDialog):
         if design is None:
             self.title.setText("No preset matches" if self.designs else "Loading…")
             return
-        series, model = design.order, design.model.declaration
+        series, model = design.series, design.model.declaration
         self.title.setText(design.title)
         sizes = counted(len(series.names), "item"), counted(len(design.phases), "phase")
         self.facts.setText(" · ".join((model.title, *sizes)))
@@ -129,7 +129,7 @@ class Gallery(QDialog):
         line = series.chains == (series.names,)
         self.diagram.setFixedHeight(70 if line else 130)
         self.diagram.show_series(series, Looks.of(design))
-        self.schedule.show_regime(series, [Column(phase.name, phase) for phase in design.phases])
+        self.schedule.show_regime(series, [Slot(phase.name, phase) for phase in design.phases])
 
     def _finish(self, accepted: int) -> None:
         self._loader.shutdown()

@@ -15,13 +15,13 @@ from tiapp.errors import UserError
 from tiapp.gui import dialogs
 from tiapp.gui.classroom import Classroom
 from tiapp.gui.commands import Command
-from tiapp.gui.design.draft import draft_of
-from tiapp.gui.design.pictures import SUFFIXES as PICTURES
-from tiapp.gui.design.wording import located
 from tiapp.gui.files.recovery import Autosave, RecoveryOffer
 from tiapp.gui.paths import TABLES, Kind, identify
+from tiapp.gui.pictures import SUFFIXES as PICTURES
 from tiapp.gui.settings import settings
+from tiapp.gui.state.draft import draft_of
 from tiapp.gui.tasks import TaskRunner
+from tiapp.gui.wording import located
 
 if TYPE_CHECKING:
     from tiapp.gui.window import MainWindow

@@ -20,8 +20,8 @@ from tiapp.design import parse_design
 from tiapp.errors import UserError
 from tiapp.files import explained, write_text
 from tiapp.gui import dialogs
-from tiapp.gui.design.draft import State, Typed, draft_of
 from tiapp.gui.settings import data_folder
+from tiapp.gui.state.draft import State, Typed, draft_of
 from tiapp.gui.theme import GAP, PAD
 from tiapp.gui.widgets import ElidedLabel, button, row
 

@@ -1,0 +1,77 @@
+"""What the user says about a file, and what the importer reports back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tiapp.data.importing.ordering import chains_of
+from tiapp.data.importing.sheet import Sheet
+from tiapp.data.importing.trials import Trials
+from tiapp.words import counted
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Whatever is left unsaid is guessed, and reported."""
+
+    columns: Mapping[str, str | None] = field(default_factory=dict)  # by field; None for no column
+    series: Sequence[str] = ()
+    no_feedback: Sequence[str] = ()  # phases
+    only: Mapping[str, Sequence[str]] = field(default_factory=dict)  # values to keep, by column
+
+
+@dataclass(frozen=True, eq=False)
+class LeftOut:
+    reason: str
+    rows: np.ndarray  # indices in the sheet
+    numbers: np.ndarray  # as a spreadsheet numbers them
+
+    @property
+    def where(self) -> str:
+        first = ", ".join(map(str, self.numbers[:5]))
+        return f"row{'s' * (len(self.rows) > 1)} {first}{', …' * (len(self.rows) > 5)}"
+
+    def __str__(self) -> str:
+        return f"{counted(len(self.rows), 'row')}: {self.reason} ({self.where})"
+
+
+@dataclass(frozen=True, eq=False)
+class Imported:
+    sheet: Sheet
+    recipe: Recipe
+    trials: Trials
+    columns: dict[str, str]  # by field, given or guessed
+    series_origin: str
+    left_out: list[LeftOut]
+    notes: list[str]  # how something was read
+    warnings: list[str]  # what may be wrong
+
+    @property
+    def headline(self) -> str:
+        trials = self.trials
+        return (
+            f"{counted(len(trials.rows), 'trial')} by {counted(len(trials.agents), 'subject')}, "
+            f"from {counted(len(self.sheet), 'row')}"
+        )
+
+    def report(self) -> list[str]:
+        """Everything but the warnings, a line each."""
+        lines = [f"Read {self.sheet.title}: {self.headline}.", "Columns:"]
+        lines += [
+            f"  {name} = {column}{'  (guessed)' * is_guess(self.sheet, self.recipe, name)}"
+            for name, column in self.columns.items()
+        ]
+        lines += [
+            f"Series: {'; '.join(chains_of(self.trials.series))}  ({self.series_origin})",
+            f"Feedback: {self.trials.feedback}",
+            *(f"Note: {note}" for note in self.notes),
+        ]
+        count = len(self.sheet) - len(self.trials.rows)
+        lines.append(f"Left out {counted(count, 'row')}:" if count else "No rows were left out.")
+        return lines + [f"  {group}" for group in self.left_out]
+
+
+def is_guess(sheet: Sheet, recipe: Recipe, name: str) -> bool:
+    """Whether this field's column, if it has one, was guessed."""
+    return name not in recipe.columns and not sheet.is_ours

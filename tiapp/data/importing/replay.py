@@ -1,0 +1,81 @@
+"""A model put through the very boards that real subjects met, making its own choices."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from tiapp.data.importing.trials import Trials, script_of
+from tiapp.data.results import Frames, Progress
+from tiapp.data.schemas import trial_columns, words
+from tiapp.design.series import guess_chances
+from tiapp.engine import Cancelled, Script
+from tiapp.engine.compiling import can_compile, fast_loop
+from tiapp.engine.plan import plan_script
+from tiapp.engine.run_state import new_log
+from tiapp.engine.runner import Runner
+from tiapp.engine.stacks import premises_solved, stack_texts
+from tiapp.models.base import Values
+
+_MOST_RUNS = 20
+_USUAL_TRIALS = 400_000
+
+
+def put_through(
+    trials: Trials,
+    model: str,
+    values: Callable[[str], Values] | None = None,
+    progress: Progress | None = None,
+    stopped: Callable[[], bool] = bool,
+    lapses: Mapping[str, float] | None = None,
+) -> Frames:
+    """The model's “agents” and “trials”, each agent named after the subject it stood in for.
+
+    `values(agent)` gives its parameters for each subject, and `lapses[agent]` the share of choices
+    that it makes by guessing. Where that is cheap it is run several times over, to steady its
+    averages; `run` counts those from 1, and any stack is the first's.
+    """
+    design = trials.design(model)
+    declared = design.model.declaration
+    quick = can_compile(declared) and not declared.needs_compiling
+    runs = int(np.clip(_USUAL_TRIALS // len(trials.rows), 1, _MOST_RUNS)) if quick else 1
+    names = trials.series.names
+    log = new_log(
+        declared, len(names), trials=runs * len(trials.rows), agents=runs * len(trials.agents)
+    )
+    loop = fast_loop(declared)
+    random = np.random.default_rng(abs(design.cohort.seed))
+    for index, agent in enumerate(trials.agents):
+        script = script_of(trials, agent, free=True)
+        own = design.model.values | dict(values(agent) if values else {})
+        lapse = (lapses or {}).get(agent, 0.0)
+        together = 1 if lapse else runs  # each run guesses on trials of its own
+        for first in range(index * runs + 1, (index + 1) * runs + 1, together):
+            plan = plan_script(trials.series, _guessing(script, lapse, random) if lapse else script)
+            runner = Runner(design, own, plan, first, first + together - 1)
+            while not runner.finished:
+                if stopped():
+                    raise Cancelled
+                runner.advance(loop, log, 20_000 if quick else 16)
+        if progress:
+            progress(index + 1, len(trials.agents))
+    rows = log.written().trials
+    subject, run = np.divmod(rows["agent"] - 1, runs)
+    starts = np.array([trials.span(agent).start for agent in trials.agents])
+    guessed = rows["forced"] > trials.rows["forced"][starts[subject] + rows["trial"] - 1]
+    rows["forced"][guessed], rows["intended"][guessed] = 0, rows["position"][guessed]
+    columns = trial_columns(rows, trials.series, trials.phases)
+    columns |= {"agent": words(subject, trials.agents), "run": run + 1}
+    agents = pd.DataFrame({"agent": trials.agents, "model": model})
+    if len(rules := log.agent_rules[::runs]):
+        agents["stack"] = words(*stack_texts(rules, names))
+        agents["solved"] = premises_solved(rules, trials.series.premises).all(axis=1).astype(int)
+    return {"agents": agents, "trials": pd.DataFrame(columns, copy=False)}
+
+
+def _guessing(script: Script, lapse: float, random: np.random.Generator) -> Script:
+    """The script with a guess forced on this share of its free trials. The model learns from it."""
+    guesses = random.multinomial(1, guess_chances(script.boards)).argmax(axis=1)
+    lapsed = (script.takes < 0) & (random.random(len(guesses)) < lapse)
+    return replace(script, takes=np.where(lapsed, guesses, script.takes))

@@ -1,0 +1,103 @@
+"""Imported trials on disk: trials.csv, with a record of the import beside it."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+import tomli_w
+
+from tiapp.data.folder import Folder, is_same_file
+from tiapp.data.importing.convert import convert
+from tiapp.data.importing.ordering import chains_of
+from tiapp.data.importing.pooling import Files, find_files, read_files, record_path
+from tiapp.data.importing.recipe import Imported, Recipe
+from tiapp.data.importing.sheet import sheet_from_text
+from tiapp.data.importing.trials import Trials
+from tiapp.data.writing import csv_bytes, write_table
+from tiapp.errors import UserError
+from tiapp.files import encodable, replacing
+from tiapp.version import VERSION
+
+_TABLE, _RECORD = "trials.csv", "trials.import.toml"
+
+
+def read_trials(source: Files | pd.DataFrame) -> Trials:
+    """One trials.csv of ours or several, in any dialect or as xlsx; or such a DataFrame."""
+    if isinstance(source, pd.DataFrame):
+        sheet = sheet_from_text(csv_bytes(source).decode(), Path("the table"))
+        recipe = Recipe(series=source.attrs.get("series", ()))
+    else:
+        sheet, recipe = read_files(source), Recipe()
+    if not sheet.is_ours:
+        raise UserError(
+            f"{sheet.files[0].name} is not a trials.csv from tiapp. Convert it with `tiapp import`."
+        )
+    imported = convert(sheet, recipe)
+    if lost := [str(group) for group in imported.left_out if group.reason != "empty"]:
+        raise UserError(
+            f"Something in {sheet.title} has been changed or cut short. {lost[0]}. "
+            "Mend it, or let `tiapp import` leave such rows out."
+        )
+    return imported.trials
+
+
+def import_file(
+    source: Files,
+    recipe: Recipe,
+    out: Path | None = None,
+    *,
+    worksheet: str | None = None,
+    overwrite: bool = False,
+) -> Imported:
+    """Convert a file, or a pool of them, and, given a folder `out`, save trials.csv there."""
+    paths = find_files(source)
+    if out:
+        _folder(out, paths).check(overwrite)  # refuse before the work, not after it
+    imported = convert(read_files(paths, worksheet), recipe)
+    if out:
+        save(imported, out / _TABLE, overwrite)
+    return imported
+
+
+def _folder(path: Path, inputs: Iterable[Path]) -> Folder:
+    return Folder(path, "import", (_TABLE, _RECORD), inputs)
+
+
+def also_replaced(imported: Imported, path: Path) -> list[str]:
+    """The files that `save` would remove, besides `path` and its record."""
+    earlier = _folder(path.parent, imported.sheet.files).earlier() if path.name == _TABLE else []
+    return [name for name in earlier if name not in (_TABLE, _RECORD)]
+
+
+def save(imported: Imported, path: Path, overwrite: bool = False) -> None:
+    """Write the trials to `path`, and beside it the series and how they were read.
+
+    A trials.csv makes its folder a results folder, whose earlier results need `overwrite`.
+    """
+    table, record = imported.trials.table, _record(imported)
+    if path.name == _TABLE:
+        files = {_TABLE: csv_bytes(table), _RECORD: record}
+        _folder(path.parent, imported.sheet.files).write(files, overwrite)
+    elif any(is_same_file(path, source) for source in imported.sheet.files):
+        raise UserError(f"{path} is the file being imported. Save the trials somewhere else.")
+    else:
+        with replacing(record_path(path)) as scratch:
+            scratch.write_bytes(record)
+            write_table(table, path)
+
+
+def _record(imported: Imported) -> bytes:
+    record = {
+        "version": VERSION,
+        "source": imported.sheet.title,
+        "series": chains_of(imported.trials.series),
+        "feedback": imported.trials.feedback,
+        "notes": imported.notes,
+        "warnings": imported.warnings,
+        "columns": imported.columns,
+        "left_out": [
+            {"reason": group.reason, "count": len(group.rows), "where": group.where}
+            for group in imported.left_out
+        ],
+    }
+    return encodable(tomli_w.dumps(record)).encode()

@@ -1,0 +1,130 @@
+"""A cohort run into memory, as DataFrames."""
+
+import threading
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import pandas as pd
+
+from tiapp.data.schemas import Tables
+from tiapp.design import Design
+from tiapp.engine import Cancelled, Simulation
+from tiapp.engine.cohort import cores, in_order
+from tiapp.errors import UserError
+
+T = TypeVar("T")
+Frames = dict[str, pd.DataFrame]
+Progress = Callable[[int, int], None]  # agents done, and agents in all
+
+_PARTS_AT_ONCE = 4  # of a long agent, which a worker may hold
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """A cohort's tables. `complete` is false if it was cancelled: they hold what had finished."""
+
+    design: Design
+    tables: Frames
+    complete: bool = True
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if name not in self.tables:
+            raise UserError(
+                f"There is no “{name}” table; this run has {', '.join(self.tables) or 'none'}. "
+                "A higher `record` keeps more."
+            )
+        return self.tables[name]
+
+    agents = property(lambda self: self["agents"])
+    phases = property(lambda self: self["phases"])
+    choices = property(lambda self: self["choices"])
+    trials = property(lambda self: self["trials"])
+    states = property(lambda self: self["states"])
+    spikes = property(lambda self: self["spikes"])
+
+    def to_excel(self, path: str | Path) -> None:
+        """Save the tables as the sheets of a workbook."""
+        from tiapp.data.writing import write_workbook
+
+        write_workbook(self.tables, Path(path))
+
+
+def stream(
+    simulation: Simulation,
+    digest: Callable[[Frames], T],
+    jobs: int | None = None,
+    cancel: threading.Event | None = None,
+    done: int = 0,
+    without: Collection[str] = (),
+) -> Generator[tuple[range, list[T]], None, None]:
+    """Run on all cores, yielding each span of agents, in order, with `digest` of its tables.
+
+    A long agent comes in parts: all but its last have an empty span.
+    `digest` runs on the workers, and gets all but the tables named in `without`.
+    Close the iterator to stop them.
+    """
+    jobs = cores(jobs)
+    tables, stop = Tables(simulation, without), threading.Event()
+
+    def stopped() -> bool:
+        return stop.is_set() or bool(cancel and cancel.is_set())
+
+    def begin(span: range) -> tuple[list[T], Iterator[Frames] | None]:
+        return next_parts(tables.run(span, stopped), digest)
+
+    with ThreadPoolExecutor(jobs, "tiapp-cohort") as executor:
+        try:
+            spans = simulation.spans(jobs, done)
+            for span, (digests, rest) in in_order(executor, begin, spans, 2 * jobs):
+                yield span[:0] if rest else span, digests
+                # This thread runs the rest of a long agent, and the workers digest it.
+                for frames, digested in in_order(executor, digest, rest or (), jobs + 1):
+                    yield span[:0] if frames["agents"].empty else span, [digested]
+        finally:
+            stop.set()
+
+
+def next_parts(
+    parts: Iterator[Frames], digest: Callable[[Frames], T]
+) -> tuple[list[T], Iterator[Frames] | None]:
+    """A span's parts, digested; or a few of them and the rest, if its agent is a long one."""
+    digests = []
+    for frames in parts:
+        digests.append(digest(frames))
+        if len(digests) >= _PARTS_AT_ONCE and frames["agents"].empty:
+            return digests, parts
+    return digests, None
+
+
+def simulate(
+    design: Design,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+    cancel: threading.Event | None = None,
+) -> Results:
+    """Run the design's cohort and keep its tables."""
+    simulation, parts, done, whole = Simulation(design), [], 0, 0
+    with suppress(Cancelled), closing(stream(simulation, dict, jobs, cancel)) as spans:
+        for span, frames in spans:
+            parts += frames
+            if span:
+                done, whole = done + len(span), len(parts)
+                if progress:
+                    progress(done, len(simulation.agents))
+    return Results(design, joined(parts[:whole]), done == len(simulation.agents))
+
+
+def joined(parts: Sequence[Frames]) -> Frames:
+    """Each table's parts, end to end."""
+    tables = {
+        name: pd.concat([part[name] for part in parts], ignore_index=True)
+        for name in (parts[0] if parts else ())
+    }
+    for table in tables.values():
+        if "stack" in table:  # each part has only its own stacks as categories
+            table["stack"] = table["stack"].astype(object).infer_objects()
+    return tables

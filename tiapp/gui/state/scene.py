@@ -1,0 +1,155 @@
+"""What the views are given to draw: one moment of one run. Nothing here changes once made."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from tiapp.charts import Band, Raster
+from tiapp.design import Design, Phase
+from tiapp.design.series import guess_chances
+from tiapp.engine import Frame, Session
+from tiapp.engine.until import errors
+from tiapp.gui.looks import Looks
+from tiapp.models.base import Explanation, Model, Moment
+
+
+class Beat(IntEnum):
+    """How much of a trial has been told."""
+
+    SEE = 0
+    ATTEND = 1
+    ACT = 2
+    REWARD = 3
+    LEARN = 4
+
+
+class Run:
+    """A session's history as it stood, with what the views work out from it."""
+
+    def __init__(self, session: Session, design: Design) -> None:
+        self.design = design  # the session's own, but for its title and looks
+        self.model: Model = session.model
+        self.phase_names = session.phase_names
+        self.replayed = session.script is not None  # the choices are a real subject's
+        self.lapse = session.script.lapse if session.script else 0.0
+        self.error = session.error
+        self.history = session.history
+        self.length = len(self.history.trials)
+        self.finished = len(self.history.agents) > 0 or self.error is not None
+        self.most_trials = min(session.most_trials, session.limit)
+        self.looks = Looks.of(design)
+        self.names = design.series.names
+
+    @property
+    def extent(self) -> int:
+        """How far a timeline should reach."""
+        if self.finished:
+            return max(1, self.length)
+        return min(self.most_trials, 1000 * 2 ** (self.length // 500).bit_length())
+
+    def with_lapse(self, chances: np.ndarray, boards: np.ndarray) -> np.ndarray:
+        """The model's chances on these boards, with the guesses that it was fitted with."""
+        if not (self.lapse and len(chances)):
+            return chances
+        return (1 - self.lapse) * chances + self.lapse * guess_chances(boards)
+
+    @cached_property
+    def expected(self) -> np.ndarray:
+        """[trial - 1, position]: the chance of choosing it. Empty if the model states none."""
+        return self.with_lapse(self.history.expected, self.history.trials["board"])
+
+    @cached_property
+    def wrong(self) -> np.ndarray:
+        return errors(self.history.trials, self.replayed)
+
+    @cached_property
+    def error_trials(self) -> np.ndarray:
+        return np.flatnonzero(self.wrong) + 1
+
+    @cached_property
+    def value_range(self) -> tuple[float, float]:
+        """Roughly how far the first variable of items ranges, for a scale that stays still."""
+        index = [variable.per_item for variable in self.model.variables].index(True)
+        values = self.history.observed[:: 1 + self.length // 500, index]
+        values = values[np.isfinite(values)]
+        return float(values.min(initial=0)), float(values.max(initial=0))
+
+    @cached_property
+    def bands(self) -> list[Band]:
+        """The phases: each runs from just after trial `start` to trial `stop`."""
+        if not self.length:
+            return []
+        phases = self.history.trials["phase"]
+        if self.replayed:
+            stops = np.flatnonzero(np.diff(phases)) + 1
+        else:
+            stops = self.history.phases["last_trial"]
+        edges = np.unique(np.r_[0, stops, self.length]).tolist()
+        return [
+            Band(self.phase_names[phases[start:stop][:64].min()], start, stop)
+            for start, stop in pairwise(edges)
+        ]
+
+    @property
+    def ending(self) -> tuple[str, bool]:
+        """How a finished run ended, and whether that was well."""
+        if self.error:
+            return str(self.error), False
+        end = self.history.agents[0]
+        if end["fault"] >= 0:
+            return self.model.faults[end["fault"]], False
+        if end["failed_phase"] >= 0:
+            phase = self.design.phases[end["failed_phase"]]
+            assert phase.until
+            each = "" if phase.until.scope == "phase" else " on each set"
+            needed = f"{phase.until.correct} right of {phase.until.of}{each}"
+            return f"Missed the criterion of {phase.name} (needs {needed}).", False
+        if len(missed := self.history.phases[self.history.phases["met"] == 0]):
+            phase = self.design.phases[missed[0]["phase"]]
+            return f"Missed the criterion of {phase.name}, but passed {phase.redo} again.", True
+        judged = not self.replayed and any(phase.until for phase in self.design.phases)
+        return "Met every criterion." if judged else "The run is over.", True
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    run: Run
+    frame: Frame
+    explanation: Explanation | None  # None before the first trial
+    rules_before: np.ndarray | None
+    rasters: tuple[Raster, ...] = ()  # of the latest trials, ending with this one
+    beat: Beat = Beat.LEARN
+    time_step: int | None = None  # how many of the network's steps have been shown, if not all
+
+    @property
+    def trial(self) -> int:
+        return self.frame.trial
+
+    @property
+    def moment(self) -> Moment:
+        return self.frame.moment
+
+    @property
+    def learned(self) -> int:
+        """The last trial whose learning has been told."""
+        return max(0, self.trial - (self.beat < Beat.LEARN))
+
+    @property
+    def is_last(self) -> bool:
+        return self.run.finished and self.trial == self.run.length
+
+    @property
+    def row(self) -> np.void:
+        """This trial's row of the log."""
+        return self.run.history.trials[self.trial - 1]
+
+    @property
+    def phase(self) -> Phase | None:
+        """None before the first trial, and for a trial outside the design's phases."""
+        phases = self.run.design.phases
+        if self.trial == 0 or self.run.replayed or self.row["phase"] >= len(phases):
+            return None
+        return phases[self.row["phase"]]

@@ -1,0 +1,1 @@
+"""Views of a design or a run, for any workspace to use."""

@@ -1,0 +1,153 @@
+"""Values over trials: the model's weights, and how often it is right."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Literal
+
+import numpy as np
+
+from tiapp.charts import Band, Plot, Series
+from tiapp.gui.charts import ChartGrid, LivePlot
+from tiapp.gui.state.scene import Run, Scene
+
+_RECENT = 20  # trials in a running mean
+_FIRST_EXTENT = 40
+_MOST_SCANNED = 1_000_000  # values; of more, the extremes are those of an even sample
+_POINTS = 320  # in a curve, at most
+
+
+@dataclass(eq=False)
+class Curves:
+    """One plot's values for the whole run, `values[trial - 1, curve]`."""
+
+    title: str
+    label: str
+    names: tuple[str, ...]
+    values: np.ndarray
+    per_item: bool = False
+    y_range: tuple[float, float] | None = None
+    _plots: dict[int, LivePlot] = field(default_factory=dict)  # by extent
+
+    def plot(self, run: Run, trial: int) -> LivePlot:
+        """Up to `trial`, on an axis that doubles as the run grows and so is mostly still."""
+        extent = _FIRST_EXTENT * 2 ** (max(trial - 1, 0) // _FIRST_EXTENT).bit_length()
+        if extent not in self._plots:
+            x, y = _thinned(self.values[:extent], extent)
+            self._plots[extent] = LivePlot(
+                self.title,
+                "Trial",
+                self.label,
+                self._series(x, y),
+                y_range=self.y_range or _padded(y[np.isfinite(y)]),
+                bands=[band for band in run.bands if band.start < extent] or [Band("", 0, extent)],
+                x_range=(0, min(extent, run.extent)),
+                errors=run.error_trials[run.error_trials <= extent],
+                now=0,
+                latest=np.full(len(self.names), np.nan),
+                unthinned=partial(Plot, self.title, "Trial", self.label, ()),
+            )
+        plot = self._plots[extent]
+        latest = self.values[trial - 1] if trial else plot.latest
+        return replace(plot, now=trial, latest=latest, unthinned=partial(self._whole, trial))
+
+    @cached_property
+    def _has_gaps(self) -> bool:
+        """Whether values come and go, as one for only the items on the board does."""
+        known = np.isfinite(self.values[:2000])
+        return self.per_item and bool((known[:-1] & ~known[1:]).any())
+
+    def _series(self, x: np.ndarray, y: np.ndarray) -> list[Series]:
+        style: Literal["points", "line"] = "points" if self._has_gaps else "line"
+        return [
+            Series(name, x, y[:, k], style=style, item=k if self.per_item else None)
+            for k, name in enumerate(self.names)
+        ]
+
+    def _whole(self, trial: int) -> Plot:
+        series = self._series(np.arange(1, trial + 1), self.values[:trial])
+        return Plot(self.title, "Trial", self.label, series)
+
+
+def _thinned(values: np.ndarray, extent: int) -> tuple[np.ndarray, np.ndarray]:
+    """Every trial or, if they are too many, both extremes of each short stretch."""
+    if extent <= _POINTS or not len(values):
+        return np.arange(1, len(values) + 1), values
+    stride = 1 + extent * values.shape[1] // _MOST_SCANNED
+    values = np.ascontiguousarray(values[::stride])
+    starts = np.arange(0, len(values), -(-2 * extent // (stride * _POINTS)))
+    stops = np.r_[starts[1:], len(values)]
+    low, high = np.fmin.reduceat(values, starts), np.fmax.reduceat(values, starts)
+    falls = values[starts] > values[stops - 1]
+    pairs = np.stack([np.where(falls, high, low), np.where(falls, low, high)], axis=1)
+    x = np.column_stack([starts, stops - 1]).ravel() * stride + 1
+    return x, pairs.reshape(2 * len(starts), -1)
+
+
+def _padded(values: np.ndarray) -> tuple[float, float]:
+    if not len(values):
+        return 0.0, 1.0
+    low, high = float(values.min()), float(values.max())
+    pad = (high - low) * 0.03 or abs(high) / 2 or 0.5
+    return low - pad, high + pad
+
+
+def variable_curves(run: Run) -> list[Curves]:
+    return [
+        Curves(
+            f"{variable.label} by trial",
+            variable.label,
+            run.names if variable.per_item else (variable.label,),
+            run.history.observed[:, index, : None if variable.per_item else 1],
+            variable.per_item,
+        )
+        for index, variable in enumerate(run.model.variables)
+        if variable.plotted
+    ]
+
+
+def accuracy_curves(run: Run) -> list[Curves]:
+    """How often the choice was right and, for a real subject, what the model expected."""
+    trials, expected = run.history.trials, run.expected
+    scored = trials["answer"] >= 0
+    right = {"The subject" if run.replayed else "Right": _recent_mean(~run.wrong, scored)}
+    if run.replayed and len(expected):
+        chance = np.nansum(expected * (trials["board"] == trials["answer"][:, None]), axis=1)
+        right["The model expected"] = _recent_mean(chance, scored)
+    title = f"Right answers in the last {_RECENT} trials"
+    values = 100 * np.column_stack(list(right.values()))
+    curves = [Curves(title, "Right (%)", tuple(right), values, y_range=(0, 100))]
+    if run.replayed and len(expected):
+        given = 100 * expected[np.arange(len(trials)), trials["position"], None]
+        title = "The chance that the model gave to the subject's choice"
+        curves.append(Curves(title, "Chance (%)", ("Chance",), given, y_range=(0, 100)))
+    return curves
+
+
+def _recent_mean(values: np.ndarray, counted: np.ndarray) -> np.ndarray:
+    sums = np.cumsum([values * counted, counted], axis=1, dtype=float)
+    sums[:, _RECENT:] -= sums[:, :-_RECENT].copy()
+    return np.divide(sums[0], sums[1], out=np.full(len(values), np.nan), where=sums[1] > 0)
+
+
+class WeightsView(ChartGrid):
+    """Each of the model's plotted variables, with phases as bands and errors as ticks."""
+
+    def __init__(self, side_by_side: bool = False) -> None:
+        super().__init__(least_width=200 if side_by_side else 10_000, least_height=130)
+        self._run: Run | None = None
+        self._curves: list[Curves] = []
+
+    def curves(self, run: Run) -> list[Curves]:
+        return variable_curves(run)
+
+    def show_scene(self, scene: Scene) -> None:
+        run = scene.run
+        if run is not self._run:
+            self._run, self._curves = run, self.curves(run)
+        plots = [curves.plot(run, scene.learned) for curves in self._curves]
+        self.set_charts(plots, run.looks)
+
+
+class AccuracyView(WeightsView):
+    def curves(self, run: Run) -> list[Curves]:
+        return accuracy_curves(run)

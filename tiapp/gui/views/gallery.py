@@ -1,0 +1,247 @@
+"""Every plot of the effects, in pages, for any cohorts or subjects."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QSizePolicy, QStackedWidget, QTabBar, QWidget
+
+from tiapp.charts import Heat
+from tiapp.gui.charts import ChartGrid
+from tiapp.gui.tasks import TaskRunner
+from tiapp.gui.theme import GAP, PAD
+from tiapp.gui.views.gallery_pages import PAGES, SWEEP, Choices, Groups, Page, make_page
+from tiapp.gui.widgets import ElidedLabel, Label, button, column, plain_tip, row, scrolling
+
+_TIPS = {
+    "by": "Draw a line or a bar for each value of this.",
+    "phase": "The phase whose trials count. The tests are the phases that show anything but "
+    "premises; with none, each pair counts in the last phase that shows it.",
+    "score": "The number to work out for each agent.",
+    "rows": "The swept setting that runs down the heat map.",
+    "columns": "The swept setting that runs across the heat map.",
+}
+_NAMES = {
+    "by": "Split by",
+    "phase": "Phase",
+    "score": "Score",
+    "rows": "Rows",
+    "columns": "Columns",
+}
+
+
+class Chooser(QComboBox):
+    def __init__(self, name: str, letters: int) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(letters)
+        self.setMaxVisibleItems(20)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self._offered: Choices = {}
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(60, super().minimumSizeHint().height())
+
+    def offer(self, choices: Choices, current: Any) -> None:
+        """Show these choices, sending no signal."""
+        with QSignalBlocker(self):
+            if list(choices.items()) != list(self._offered.items()):
+                self._offered = choices
+                self.clear()
+                for value, text in choices.items():
+                    self.addItem(text, value)
+                self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+            self.setCurrentIndex(list(choices).index(current) if current in choices else 0)
+
+
+class Gallery(QWidget):
+    """Give it tallies with `set_groups`. Only the page in view is worked out, on a thread."""
+
+    drawn = Signal()
+    cell_chosen = Signal(object)  # a heat map's cell, as {key: value in words}
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.groups: Groups = {}
+        self.page: Page | None = None
+        self.options: dict[str, Any] = dict.fromkeys(_NAMES) | {
+            "rejected": False,
+            "published": True,
+        }
+        self.runner = TaskRunner(self)
+        self.runner.finished.connect(self._show_page)
+        self._heat_views: set[QWidget] = set()
+        self._build()
+        self.set_message("")
+
+    def _build(self) -> None:
+        self.tabs = QTabBar(expanding=False)
+        self.tabs.setAccessibleName("Page of results")
+        for title in PAGES:
+            self.tabs.addTab(title)
+        self.tabs.currentChanged.connect(self._turn)
+        self.single = Chooser("Plots shown", 12)
+        self.single.setToolTip("Give one plot the whole page")
+        self.single.currentIndexChanged.connect(self._draw)
+
+        self.choosers: dict[str, Chooser] = {}
+        self._labels: dict[str, Label] = {}
+        controls = row(gap=GAP - 2)
+        for key in ("by", "score", "rows", "columns", "phase"):
+            chooser = Chooser(_NAMES[key], {"score": 16, "phase": 4}.get(key, 8))
+            chooser.setObjectName(key)
+            chooser.setToolTip(plain_tip(_TIPS[key]))
+            chooser.currentIndexChanged.connect(self._choose)
+            self.choosers[key], self._labels[key] = chooser, Label(_NAMES[key], "muted")
+            controls.addWidget(self._labels[key])
+            controls.addWidget(chooser)
+        self.rejected = QCheckBox("Count rejected")
+        self.rejected.setToolTip("Include the agents that missed a criterion")
+        self.published = QCheckBox("Published figures")
+        self.published.setChecked(True)
+        self.published.setToolTip("Shown where the series, boards and feedback match a paper’s")
+        for box in (self.rejected, self.published):
+            box.toggled.connect(self._tick)
+            controls.addSpacing(GAP)
+            controls.addWidget(box)
+        controls.addStretch(1)
+
+        self.grid = ChartGrid(least_width=330, least_height=190)
+        self.absent = Label(role="small", wrap=True)
+        self.definitions = Label(role="small", wrap=True)
+        self.define = button("Definitions", role="quiet")
+        self.define.setCheckable(True)
+        self.define.toggled.connect(self._draw)
+        legend = ElidedLabel("Error bars and bands are 95% intervals over individuals.", "small")
+        self._foot = QWidget()
+        self._foot.setLayout(
+            column(self.absent, self.definitions, row(legend, None, self.define), gap=2)
+        )
+        self.message = Label(role="muted", wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.message.setMargin(4 * PAD)
+        self._scroll = scrolling(self.grid)
+        self._controls = QWidget()
+        self._controls.setLayout(controls)
+        self._plots = QWidget()
+        plots = column(self._controls, self._scroll, self.message, self._foot)
+        controls.setContentsMargins(0, 0, 0, 4)
+        plots.setStretch(1, 1)
+        plots.setStretch(2, 1)
+        self._plots.setLayout(plots)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self._plots)
+        head = row(self.tabs, self.single)
+        head.setStretch(0, 1)
+        self.setLayout(column(head, self._stack))
+
+    def add_page(self, title: str, page: QWidget) -> None:
+        """A further tab, after those of the plots."""
+        self._stack.addWidget(page)
+        self.tabs.addTab(title)
+
+    @property
+    def title(self) -> str:
+        return self.tabs.tabText(self.tabs.currentIndex())
+
+    def show_page(self, title: str) -> None:
+        titles = [self.tabs.tabText(index) for index in range(self.tabs.count())]
+        self.tabs.setCurrentIndex(titles.index(title))
+
+    def set_groups(self, groups: Groups) -> None:
+        """Plot these tallies side by side. The label of a lone one may be empty."""
+        self.groups = dict(groups)
+        if self.groups:
+            swept = any(tally.swept for tally in groups.values())
+            simulated = any(tally.noun == "agent" for tally in groups.values())
+            self.tabs.setTabVisible(list(PAGES).index(SWEEP), swept or self._stack.count() > 1)
+            self.tabs.setTabVisible(list(PAGES).index("Stacks"), simulated)
+        self._refresh()
+
+    def set_message(self, text: str) -> None:
+        """Show `text` in place of any plots."""
+        self.groups, self.page = {}, None
+        self.runner.discard()
+        self.message.setText(text)
+        self.message.show()
+        for part in (self._controls, self._scroll, self._foot, self.single):
+            part.hide()
+
+    def set_scale(self, scale: float) -> None:
+        self.grid.set_scale(scale)
+
+    def _turn(self, index: int) -> None:
+        self._stack.setCurrentIndex(max(0, index - len(PAGES) + 1))
+        self.single.offer({}, None)
+        if self.title not in PAGES:
+            self.single.hide()
+        self._refresh()
+
+    def _choose(self) -> None:
+        key = self.sender().objectName()
+        self.options[key] = self.choosers[key].currentData()
+        if key == "columns" and self.options[key] == self.choosers["rows"].currentData():
+            self.options["rows"] = self.page.options["columns"] if self.page else None
+        if key == "by" and str(self.options[key]).endswith("passed"):
+            self.rejected.setChecked(True)
+        self._refresh()
+
+    def _tick(self) -> None:
+        self.options["rejected"] = self.rejected.isChecked()
+        self.options["published"] = self.published.isChecked()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        title, groups, options = self.title, self.groups, dict(self.options)
+        if groups and title in PAGES:
+            self.runner.start(lambda job: make_page(title, groups, options, job.check))
+        else:
+            self.runner.discard()
+
+    def _show_page(self, page: Page) -> None:
+        self.page, sweep = page, self.title == SWEEP
+        for key, chooser in self.choosers.items():
+            offered = page.choices.get(key, {})
+            chooser.offer(offered, page.options[key])
+            belongs = key == "phase" or sweep != (key == "by")
+            for part in (chooser, self._labels[key]):
+                part.setVisible(belongs and len(offered) > 1)
+        self.rejected.setVisible(page.judged)
+        self.published.setVisible(not sweep)
+        titles = {name: chart.title for name, chart in page.charts.items()}
+        self.single.offer({None: "All plots", **titles}, self.single.currentData())
+        self.single.setVisible(len(titles) > 1)
+        self._draw()
+
+    def _draw(self) -> None:
+        if not (page := self.page):
+            return
+        names = [name for name in page.charts if self.single.currentData() in (None, name)]
+        self.grid.set_charts([page.charts[name] for name in names])
+        for view in set(self.grid.views) - self._heat_views:
+            view.cell_clicked.connect(self._report_cell)
+            self._heat_views.add(view)
+        reasons = [f"{_listed(titles)}: {reason}" for reason, titles in page.absent.items()]
+        self.message.setText("\n\n".join(reasons))
+        self.absent.say("\n".join(reasons))
+        defined = names if self.define.isChecked() else []
+        self.definitions.say("\n".join(page.definitions[name] for name in defined))
+        self.message.setVisible(not names)
+        self._controls.show()
+        self._scroll.setVisible(bool(names))
+        self._foot.setVisible(bool(names))
+        self.drawn.emit()
+
+    def _report_cell(self, row: int, column: int) -> None:
+        if self.page and isinstance(heat := self.page.charts.get("heat-map"), Heat):
+            options: Mapping[str, Any] = self.page.options
+            self.cell_chosen.emit(
+                {options["rows"]: heat.rows[row], options["columns"]: heat.columns[column]}
+            )
+
+
+def _listed(titles: list[str]) -> str:
+    """Titles as one phrase, each without its qualification."""
+    first, *others = (title.partition(",")[0] for title in titles)
+    return ", ".join([first, *(title[0].lower() + title[1:] for title in others)])

@@ -1,0 +1,255 @@
+"""A picture of the regime: which boards come when, and what follows a choice on them."""
+
+import math
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate, chain, groupby, islice, repeat
+
+from PySide6.QtCore import QRectF, QSize, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from tiapp.design import Phase, Series
+from tiapp.design.series import Items, series_of
+from tiapp.engine.plan import OUTCOMES, PROBE, REWARD
+from tiapp.errors import UserError
+from tiapp.gui.painting import CENTRE, RIGHT, pen, rounded, text_width, write
+from tiapp.gui.theme import colours, faded
+from tiapp.gui.wording import rewards
+
+_LONGEST = 160  # trials drawn for one phase
+_NARROW = 44  # a column any narrower is widened when it is selected
+_HEAD, _KEY, _ROW, _SMALL = 20, 22, 14, 0.85
+_USUAL, _ALWAYS, _PROBE = rewards(1, 0), rewards(1, 1), "Probe"
+_OTHER = "Other chances"
+_KEY_LINE, _MOST_KINDS = 18, 4  # kinds of feedback besides those three
+_OTHER_ROWS = ("Other pairs", "Triads", "Pseudo-triads")
+
+
+@dataclass(frozen=True)
+class Slot:
+    name: str
+    phase: Phase | None  # None while it has a problem
+
+
+@lru_cache(maxsize=1024)
+def opening(series: Series, phase: Phase) -> tuple[Items, ...]:
+    """An example of the phase's first pass or two, for a subject who makes no errors."""
+    try:
+        sets = phase.sets if isinstance(phase.sets, str) else tuple(phase.boards(series))
+    except UserError:
+        return ()
+    in_turn = phase.until is not None and phase.until.scope == "each-set-in-turn"
+    run = phase.until.of if phase.until and in_turn else phase.run
+    order = "shuffled" if in_turn and phase.order == "random" else phase.order
+    boards = _dealt(_nameless(series), sets, phase.weights, order, run, 0 if in_turn else 16)
+    return boards[: phase.trials]
+
+
+@lru_cache(maxsize=4)
+def _nameless(series: Series) -> Series:
+    """The series by number, so that typing a name deals nothing afresh."""
+    return series_of(tuple(" > ".join(str(series.number(n)) for n in c) for c in series.chains))
+
+
+@lru_cache(maxsize=1024)
+def _dealt(
+    series: Series,
+    sets: str | tuple[Items, ...],
+    weights: tuple[int, ...] | None,
+    order: str,
+    run: int,
+    least: int,
+) -> tuple[Items, ...]:
+    boards = series.named_sets(sets) if isinstance(sets, str) else sets
+    if weights:
+        boards = list(chain.from_iterable(map(repeat, boards, weights)))
+    length = min(_LONGEST, max(len(boards) * run, least))
+    dice = random.Random(0)
+
+    def cards() -> Iterator[Items]:
+        while boards:
+            if order == "fixed":
+                yield from boards
+            elif order == "random":
+                yield dice.choice(boards)
+            else:
+                yield from dice.sample(boards, min(len(boards), length))
+
+    return tuple(islice((board for card in cards() for board in repeat(card, run)), length))
+
+
+class ScheduleView(QWidget):
+    clicked = Signal(int)  # a phase
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Picture of the schedule")
+        self.setToolTip("How each phase might begin, for an agent that makes no errors")
+        self.setMinimumHeight(120)
+        self._series: Series | None = None
+        self._columns: Sequence[Slot] = ()
+        self._selected = -1
+        self._edges: list[float] = []
+
+    def sizeHint(self) -> QSize:
+        return QSize(480, 200)
+
+    def show_regime(self, series: Series, columns: Sequence[Slot]) -> None:
+        self._series, self._columns = series, columns
+        self.update()
+
+    def select(self, index: int) -> None:
+        self._selected = index
+        self.update()
+
+    def key(self) -> dict[str, QColor]:
+        """Each kind of feedback in the picture, in words, with its colour."""
+        c = colours()
+        kinds: dict[str, None] = {}
+        if series := self._series:
+            premises = {tuple(sorted(premise)) for premise in series.premises}
+            for phase in (column.phase for column in self._columns if column.phase):
+                novelty = {board not in premises for board in opening(series, phase)}
+                kinds |= dict.fromkeys(_follows(phase, novel) for novel in sorted(novelty))
+        inks = {_USUAL: c.accent, _ALWAYS: c.series[1], _PROBE: c.faint}
+        others = [kind for kind in kinds if kind not in inks]
+        if len(others) > _MOST_KINDS:
+            others[_MOST_KINDS - 1 :] = [_OTHER]
+        inks = {kind: ink for kind, ink in inks.items() if kind in kinds}
+        inks |= zip(others, c.series[2:], strict=False)
+        return {kind: QColor(ink) for kind, ink in inks.items()}
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        index = sum(edge <= event.position().x() for edge in self._edges) - 1
+        if 0 <= index < len(self._columns):
+            self.clicked.emit(index)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not (series := self._series):
+            return
+        openings = [opening(series, c.phase) if c.phase else () for c in self._columns]
+        key = self.key()
+        places = _key_places(key, self.width())
+        height = (
+            self.height() - _HEAD - _KEY - _KEY_LINE * max((line for _, line in places), default=0)
+        )
+        labels, row_of = _rows(series, set().union(*openings), height // _ROW)
+        left = min(110.0, max(text_width(label, _SMALL) for label in labels)) + 8
+        area = QRectF(left, _HEAD, self.width() - left, height)
+        premises = len(series.premises)
+        bands = _bands(area, premises, len(labels) - premises)
+        self._edges = self._column_edges(area)
+        with QPainter(self) as painter:
+            self._paint_frame(painter, area, labels, bands, premises)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for index, (column, boards) in enumerate(zip(self._columns, openings, strict=True)):
+                start, stop = self._edges[index : index + 2]
+                if not (column.phase and boards):
+                    blank = QRectF(start, area.top(), stop - start, height)
+                    write(painter, blank, "?", colours().bad, 1.3, CENTRE, bold=True)
+                    continue
+                inset = min(4.0, (stop - start) / 8)
+                room = stop - start - 2 * inset
+                boards = boards[: max(1, int(room))]
+                across, x = room / len(boards), start + inset
+                for board, run in groupby(boards):
+                    row, width = row_of[board], across * len(list(run))
+                    middle, down = bands[row]
+                    thick = max(3.0, min(down * 0.62, 14))
+                    y = middle - thick / 2
+                    ink = key.get(_follows(column.phase, row >= premises)) or key[_OTHER]
+                    painter.fillRect(QRectF(x, y, max(1.5, width - 0.8), thick), ink)
+                    x += width
+            self._paint_key(painter, area.bottom() + 6, key, places)
+
+    def _column_edges(self, area: QRectF) -> list[float]:
+        count = len(self._columns)
+        widths = [area.width() / count] * count
+        if widths[0] < _NARROW and 0 <= self._selected < count:
+            widths = [area.width() * 0.7 / (count - 1)] * count
+            widths[self._selected] = area.width() * 0.3
+        edges = [area.left()]
+        for width in widths:
+            edges.append(edges[-1] + width)
+        return edges
+
+    def _paint_frame(
+        self,
+        painter: QPainter,
+        area: QRectF,
+        labels: Sequence[str],
+        bands: Sequence[tuple[float, float]],
+        premises: int,
+    ) -> None:
+        c = colours()
+        for index, column in enumerate(self._columns):
+            start, stop = self._edges[index : index + 2]
+            chosen = index == self._selected
+            band = QRectF(start, 0, stop - start, area.bottom())
+            if chosen or index % 2 == 0:
+                rounded(painter, band, 4, c.wash if chosen else c.raised)
+            if band.width() >= 22:
+                head = QRectF(start + 2, 0, band.width() - 4, _HEAD)
+                ink = c.accent_text if chosen else c.muted
+                write(painter, head, column.name, ink, _SMALL, CENTRE, bold=chosen)
+        for row, (label, (y, down)) in enumerate(zip(labels, bands, strict=True)):
+            every = math.ceil((_ROW - 2) / down)
+            if row >= premises or (row % every == 0 and row + every // 2 < premises):
+                write(painter, QRectF(0, y - 8, area.left() - 8, 16), label, c.muted, _SMALL, RIGHT)
+                painter.setPen(pen(faded(c.strong, 0.45)))
+                painter.drawLine(round(area.left()), round(y), round(area.right()), round(y))
+
+    def _paint_key(
+        self, painter: QPainter, top: float, key: dict[str, QColor], places: list[tuple[float, int]]
+    ) -> None:
+        for (words, ink), (x, line) in zip(key.items(), places, strict=True):
+            y, width = top + _KEY_LINE * line, text_width(words, _SMALL)
+            rounded(painter, QRectF(x, y + 3, 10, 10), 2, ink)
+            write(painter, QRectF(x + 15, y, width + 2, 16), words, colours().muted, _SMALL)
+
+
+def _follows(phase: Phase, novel: bool) -> str:
+    """What follows a choice on one of the phase's premises, or on any other board."""
+    fixed = {PROBE: _PROBE, REWARD: _ALWAYS}.get(OUTCOMES[phase.feedback][novel])
+    return fixed or rewards(phase.reward_right, phase.reward_wrong)
+
+
+def _key_places(kinds: Iterable[str], room: float) -> list[tuple[float, int]]:
+    """Each entry's left edge and line."""
+    places, x, line = [], 0.0, 0
+    for words in kinds:
+        width = text_width(words, _SMALL) + 17
+        if x and x + width > room:
+            x, line = 0.0, line + 1
+        places.append((x, line))
+        x += width + 13
+    return places
+
+
+def _rows(series: Series, shown: set[Items], room: int) -> tuple[list[str], dict[Items, int]]:
+    """A row for each premise, then for each other board or, if they are too many, each kind."""
+    row_of: dict[Items, int] = {tuple(sorted(p)): row for row, p in enumerate(series.premises)}
+    labels = [series.label(premise) for premise in series.premises]
+    others = sorted(shown - row_of.keys(), key=lambda board: (_kind(board), board))
+    one_each = len(labels) + len(others) <= room
+    for board in others:
+        label = series.label(board) if one_each else _OTHER_ROWS[_kind(board)]
+        if label != labels[-1]:
+            labels.append(label)
+        row_of[board] = len(labels) - 1
+    return labels, row_of
+
+
+def _bands(area: QRectF, premises: int, others: int) -> list[tuple[float, float]]:
+    """Each row's middle and height. The premises give way when there is too little room."""
+    other = max(area.height() / (premises + others), _ROW)
+    heights = [(area.height() - others * other) / premises] * premises + [other] * others
+    bottoms = accumulate(heights)
+    return [(area.top() + b - h / 2, h) for b, h in zip(bottoms, heights, strict=True)]
+
+
+def _kind(board: Items) -> int:
+    return 0 if len(board) == 2 else 1 if len(set(board)) == 3 else 2

@@ -1,0 +1,1 @@
+"""The four workspaces. None imports another."""

@@ -1,0 +1,196 @@
+"""`tiapp reproduce` in the window: the papers' figures beside ours."""
+
+from collections.abc import Sequence
+from html import escape
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSignalBlocker, Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QShowEvent
+from PySide6.QtWidgets import QCheckBox, QLabel, QListWidget, QListWidgetItem, QWidget
+
+from tiapp.analysis.published import published
+from tiapp.gui import dialogs
+from tiapp.gui.charts import ChartGrid
+from tiapp.gui.tasks import Job, TaskRunner
+from tiapp.gui.theme import PAD, colours, font, theme
+from tiapp.gui.widgets import Card, Label, ProgressStrip, button, column, row, scrolling, splitter
+from tiapp.gui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tiapp.reproductions import Report, Section
+    from tiapp.reproductions.verdicts import Row
+
+
+class PapersPage(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._shell = workspace.shell
+        self.report: Report | None = None
+        self._saved: Path | None = None
+        self.runner, self._saver = TaskRunner(self), TaskRunner(self)
+        self.runner.partial.connect(self._show_report)
+        self.runner.finished.connect(self._show_report)
+        self._saver.finished.connect(self._offer_page)
+
+        self.contents = QListWidget()
+        self.contents.setWordWrap(True)
+        self.contents.setAccessibleName("Reproductions")
+        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.contents.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.contents.currentRowChanged.connect(self._turn)
+        self.status = Label(role="small", wrap=True)
+        self.save_button = button("Save report…", self._save, "primary", "export")
+        self.save_button.setToolTip("A CSV file, and one web page with every plot")
+        self.save_button.setEnabled(False)
+        self.view_button = button("Open the saved report", self._view)
+        self.view_button.hide()
+        buttons = row(button("Run again", self.start), self.save_button)
+        side = Card("Published figures beside ours", self.contents, self.status, buttons)
+        side.body.addWidget(self.view_button)
+        side.setMinimumWidth(276)
+
+        self.title = Label("Computing every figure afresh…", "title", wrap=True)
+        self.source = Label(role="small", wrap=True)
+        self.method = Label(wrap=True)
+        self.figures = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
+        self.figures.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.details = QCheckBox("Show every cell")
+        self.details.toggled.connect(self._show_section)
+        self.details.hide()
+        self.charts = ChartGrid(least_width=400, least_height=290)
+        self.notes = Label(role="small", wrap=True)
+        content = QWidget()
+        parts = (self.method, self.figures, self.details, self.charts, self.notes)
+        content.setLayout(column(column(self.title, self.source, gap=2), *parts, None, gap=PAD))
+        content.layout().setContentsMargins(0, 0, PAD, 0)  # type: ignore[union-attr]
+        self._scroll = scrolling(content)
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._scroll.setAccessibleName("The chosen reproduction")
+        self.progress = ProgressStrip(self.runner)
+        main = Card("", self._scroll, self.progress, ProgressStrip(self._saver))
+        panes = splitter("papers", side, main)
+        panes.setStretchFactor(1, 1)
+        panes.setSizes([320, 930])
+        self.setLayout(column(panes))
+        theme().changed.connect(self._show_section)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.report is None and not self.runner.busy:
+            self.start()
+
+    def start(self) -> None:
+        self.runner.start(_reproduce, "Getting the models ready…")
+
+    def _show_report(self, report: "Report") -> None:
+        self.report, current = report, max(self.contents.currentRow(), 1)
+        with QSignalBlocker(self.contents):
+            self.contents.clear()
+            for source, sections in groupby(report.sections, _source):
+                heading = QListWidgetItem(source.partition(", ")[0], self.contents)
+                heading.setFlags(Qt.ItemFlag.NoItemFlags)
+                heading.setFont(font(bold=True))
+                for section in sections:
+                    counts = [f"{verdict} {n}" for verdict, n in section.verdicts().items() if n]
+                    item = QListWidgetItem(f"{section.title}\n{' · '.join(counts)}", self.contents)
+                    item.setData(Qt.ItemDataRole.UserRole, section)
+            self.contents.setCurrentRow(min(current, self.contents.count() - 1))
+        self._show_section()
+        stopped = not (report.complete or self.runner.busy)
+        self.status.setText(
+            f"Computed just now, from seed {report.seed}." + " Stopped early." * stopped
+        )
+        self.save_button.setEnabled(bool(report.sections) and not self.runner.busy)
+        if not report.sections:
+            self.title.setText("Stopped before any figure was ready.")
+
+    def _turn(self) -> None:
+        self._scroll.verticalScrollBar().setValue(0)
+        self._show_section()
+
+    def _show_section(self) -> None:
+        item = self.contents.currentItem()
+        if not (section := item and item.data(Qt.ItemDataRole.UserRole)):
+            return
+        rows = section.by_measure(None if self.details.isChecked() else False)
+        self.title.setText(section.title)
+        self.source.setText(_source(section))
+        self.method.setText(section.method)
+        self.figures.setText(_table(rows))
+        self.details.setVisible(any(each.detail for each in section.rows))
+        self.charts.set_charts(section.charts)
+        self.charts.setVisible(bool(section.charts))
+        self.notes.setText(_notes(section))
+
+    def _save(self) -> None:
+        from tiapp.reproductions.report import report_folder
+
+        report, folder = self.report, dialogs.ask_folder(self, "Save the report in this folder")
+        if not (report and folder):
+            return
+        taken = report_folder(folder).earlier()
+        if dialogs.confirm_replacing(self, folder, taken):
+            self._saver.start(lambda job: report.save(folder, bool(taken)), "Saving the report…")
+
+    def _offer_page(self, paths: Sequence[Path]) -> None:
+        self._saved = paths[-1]
+        self.view_button.show()
+        self._shell.notify(f"Saved {' and '.join(path.name for path in paths)}")
+
+    def _view(self) -> None:
+        QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._saved)))
+
+
+def _reproduce(job: Job) -> "Report":
+    from tiapp.reproductions import REPRODUCTIONS, SEED, Report, reproduce
+
+    # A paper at a time, so that the first can be read while the next is computed.
+    papers = list(dict.fromkeys(name.partition("-")[0] for name in REPRODUCTIONS))
+    sections: list[Section] = []
+    for number, name in enumerate(papers):
+
+        def progress(done: int, total: int, number: int = number) -> None:
+            job.progress(number + done / total, len(papers), f"Paper {number + 1} of {len(papers)}")
+
+        sections += reproduce(name, progress=progress, cancel=job.stop).sections
+        job.partial(Report(tuple(sections), SEED, complete=False))
+    return Report(sections, SEED, len(sections) == len(REPRODUCTIONS))
+
+
+def _source(section: "Section") -> str:
+    return published(section.paper)["source"]
+
+
+def _table(rows: Sequence["Row"]) -> str:
+    from tiapp.reproductions.report import HEADINGS, cells
+
+    theirs = colours()
+    inks = {"agrees": theirs.good, "differs": theirs.bad, "unclear": theirs.warning}
+
+    def line(texts: Sequence[str], ink: str, last_ink: str, ground: str) -> str:
+        styles = [f"color:{ink}"] * (len(texts) - 1) + [f"color:{last_ink}; font-weight:600"]
+        return f"<tr bgcolor='{ground}'>%s</tr>" % "".join(
+            f"<td style='{style}' {'nowrap' * (k > 2)}>{escape(text)}</td>"
+            for k, (text, style) in enumerate(zip(texts, styles, strict=True))
+        )
+
+    measures = list(dict.fromkeys(each.measure for each in rows))
+    lines, last = [line(HEADINGS, theirs.muted, theirs.muted, theirs.surface)], None
+    for each in rows:
+        measure, *others = cells(each)
+        ground = (theirs.raised, theirs.surface)[measures.index(measure) % 2]
+        texts = ["" if measure == last else measure, *others]
+        lines.append(line(texts, theirs.text, inks.get(each.verdict, theirs.muted), ground))
+        last = measure
+    return f"<table width='100%' cellspacing='0' cellpadding='5'>{''.join(lines)}</table>"
+
+
+def _notes(section: "Section") -> str:
+    from tiapp.reproductions.verdicts import RULES
+
+    rules = dict.fromkeys(RULES[each.rule] for each in section.rows if each.rule)
+    lists = {"How the verdicts are reached": rules, "Departures from the paper": section.departures}
+    return "\n\n".join(
+        "\n• ".join([heading, *entries]) for heading, entries in lists.items() if entries
+    )

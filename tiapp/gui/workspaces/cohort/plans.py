@@ -1,0 +1,180 @@
+"""What the workspace makes of a design's cohort: its size, its axes, and lists of values."""
+
+import re
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from math import prod
+from typing import Any, get_args
+
+from tiapp import limits
+from tiapp.design import Design, Phase, with_cohort
+from tiapp.engine.compiling import can_compile
+from tiapp.errors import UserError
+from tiapp.models import get_model, model_names
+from tiapp.models.base import Model, Parameter
+from tiapp.models.families.tiers import DELTA, TAU
+
+PAPERS_GRID, GRID_AGENTS = [TAU, DELTA], 12  # what Bryson and Leong swept, and each cell’s agents
+_USUAL_AGENTS = {False: 100, True: 10}  # by whether the model is heavy
+_LIVE_TRIALS = {True: 4_000_000, False: 40_000}  # by whether the models are compiled
+_MOST_VALUES = 1000
+_NUMBER = r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d{1,3})?"
+_RANGE = re.compile(rf"({_NUMBER})\s+to\s+({_NUMBER})(?:\s+by\s+({_NUMBER}))?", re.IGNORECASE)
+
+
+def cohort_of(design: Design) -> Design:
+    """`design`, with a usual number of agents if it describes only one."""
+    if design.cohort.agents > 1 or design.cohort.sweep:
+        return design
+    agents = _USUAL_AGENTS[design.model.declaration.needs_compiling]
+    return design.model_copy(update={"cohort": design.cohort.model_copy(update={"agents": agents})})
+
+
+def same_run(one: Design, other: Design) -> bool:
+    """Whether two designs give the same agents, whatever their titles and looks."""
+    keys = ("chains", "model", "phases", "interventions")
+    cohorts = [
+        (design.cohort.model_dump(exclude={"record"}), list(design.cohort.sweep))
+        for design in (one, other)
+    ]
+    return cohorts[0] == cohorts[1] and all(getattr(one, k) == getattr(other, k) for k in keys)
+
+
+def models_of(design: Design) -> list[Model]:
+    """The cohort's models. A name that is unknown here is left for the run to report."""
+    if "model" not in design.cohort.sweep:
+        return [design.model.declaration]
+    return [get_model(name) for name in design.cohort.sweep["model"] if name in model_names()]
+
+
+def cell_count(design: Design) -> int:
+    """As `len(cells(design))`, but at once, however many there are."""
+    sweep = design.cohort.sweep
+    return sum(
+        prod(len(sweep[key]) for key in sweep if "." in key or key in model.defaults())
+        for model in models_of(design)
+    )
+
+
+def agent_count(design: Design) -> int:
+    return cell_count(design) * design.cohort.agents
+
+
+def is_live(design: Design) -> bool:
+    """Whether the cohort is quick enough to run at every edit."""
+    models = models_of(design)
+    most = _LIVE_TRIALS[all(map(can_compile, models))]
+    return agent_count(design) * design.most_trials() <= most and not any(
+        m.needs_compiling for m in models
+    )
+
+
+def grid_parameters(model: Model) -> list[Parameter]:
+    """The first two numbers for which the model declares a grid."""
+    return [p for p in model.parameters if p.grid and is_number(p) and not p.advanced][:2]
+
+
+def is_number(parameter: Parameter) -> bool:
+    return not isinstance(parameter.default, bool | str)
+
+
+def model_axes(design: Design) -> dict[str, Parameter]:
+    """The model, and each parameter of the cohort's models, as something to sweep."""
+    axes = {"model": Parameter("model", design.model.name, "", options=model_names())}
+    for model in models_of(design):
+        axes = {**axes, **{p.name: axes.get(p.name, p) for p in model.parameters}}
+    return axes
+
+
+def phase_axes(phase: Phase) -> list[Parameter]:
+    """A phase's settings, declared as parameters are."""
+
+    def axis(key: str, label: str, value: Any, low: float = 0, high: float = 1) -> Parameter:
+        options = get_args(Phase.model_fields[key].annotation) if isinstance(value, str) else ()
+        title = f"{phase.name}: {label}"
+        return Parameter(f"{phase.name}.{key}", value, "", low, high, title, options=options)
+
+    axes = [
+        axis("trials", "trials", phase.trials, 1, limits.TRIALS),
+        axis("run", "run length", phase.run, 1, limits.TRIALS),
+        axis("order", "order", phase.order),
+        axis("feedback", "feedback", phase.feedback),
+        axis("reward_right", "chance of reward if right", phase.reward_right),
+        axis("reward_wrong", "chance of reward if wrong", phase.reward_wrong),
+        axis("corrections", "correction trials", phase.corrections, 0, 100),
+    ]
+    if phase.until:
+        axes.append(axis("until.correct", "criterion", phase.until.correct, 1, phase.until.of))
+    return axes
+
+
+def axis_of(design: Design, key: str) -> Parameter:
+    """The declaration of a swept key; free text, for one that nothing declares."""
+    phases = (phase for phase in design.phases if key.startswith(f"{phase.name}."))
+    axes = model_axes(design) | {p.name: p for phase in phases for p in phase_axes(phase)}
+    return axes.get(key, Parameter(key, "", "", label=key))
+
+
+def first_values(axis: Parameter, current: Any) -> tuple[Any, ...]:
+    """The values with which a new axis of the sweep starts."""
+    if axis.name == "model" or (axis.options and "." in axis.name):
+        return (current,)
+    if axis.grid or axis.options:
+        return axis.grid or axis.options
+    if not is_number(axis):
+        return (False, True) if isinstance(current, bool) else (current,)
+    top = min(axis.high, 2 if isinstance(current, int) else 0.5)
+    spread = (current / 2, current, current * 2) if current else (0, top / 2, top)
+    return tuple(dict.fromkeys(type(current)(min(max(v, axis.low), axis.high)) for v in spread))
+
+
+def with_sweep(design: Design, sweep: Mapping[str, Sequence[Any]], **keys: Any) -> Design:
+    """`design` with this sweep, less empty axes and parameters that none of its models has."""
+    sweep = {key: tuple(values) for key, values in sweep.items() if len(values)}
+    cohort = design.cohort.model_copy(update={"sweep": sweep})
+    known = model_axes(design.model_copy(update={"cohort": cohort}))
+    return with_cohort(design, sweep={k: sweep[k] for k in sweep if "." in k or k in known}, **keys)
+
+
+def format_values(values: Sequence[Any]) -> str:
+    return ", ".join(f"{v:.10g}" if isinstance(v, float) else str(v) for v in values)
+
+
+def parse_values(text: str, axis: Parameter) -> tuple[Any, ...]:
+    """The values in “0.1, 0.2”, “0,1; 0,2” or “0.1 to 0.5 by 0.1”."""
+    text = text.strip().strip("[]")
+    if not is_number(axis):
+        values: list[Any] = [part.strip() for part in re.split("[,;]", text) if part.strip()]
+    else:
+        values = [float(number) for number in _numbers(text, isinstance(axis.default, int))]
+    if not values:
+        raise UserError("Give at least one value, or remove this from the sweep.")
+    try:
+        return tuple(dict.fromkeys(axis.checked(value) for value in values))
+    except UserError as error:
+        raise UserError(f"Each value {error}") from None
+
+
+def _numbers(text: str, whole: bool) -> list[Decimal]:
+    def number(word: str) -> Decimal:
+        if not re.fullmatch(_NUMBER, word, re.IGNORECASE):
+            raise UserError(f"“{word}” is not a number. Write 1, 2, 4 or 0.1 to 0.5 by 0.1.")
+        if whole and "," in word:
+            raise UserError(f"Write “{word}” without a comma, or put a space after the comma.")
+        return Decimal(word.replace(",", "."))
+
+    if found := _RANGE.fullmatch(text):
+        first, last = number(found[1]), number(found[2])
+        step = number(found[3]) if found[3] else Decimal(1) if whole else (last - first) / 10
+        if not (step > 0 and 0 <= (last - first) / step < _MOST_VALUES):
+            raise UserError(f"A range must rise, in at most {_MOST_VALUES:,} steps.")
+        return [first + step * k for k in range(int((last - first) / step) + 1)]
+    words = [word for word in re.split(r",?[\s;]+|,$", text) if word]
+    if len(words) == 1 and re.search(r"(^|,)0,\d|,0\d", text) and "." not in text and not whole:
+        if text.count(",") > 1:
+            raise UserError("With decimal commas, part the values with spaces or semicolons.")
+    elif len(words) == 1 or "." in text:
+        words = [part for word in words for part in word.split(",") if part]
+        if whole and any(re.match(r"0\d", word) for word in words):
+            raise UserError("Write thousands without a comma, as in 1000.")
+    return [number(word) for word in words]

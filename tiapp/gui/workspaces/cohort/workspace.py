@@ -1,0 +1,334 @@
+"""The Cohort workspace: settings on the left, and the results that follow them on the right."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QGridLayout, QMenu, QStackedWidget, QTabBar, QWidget
+
+from tiapp.design import Design, agent_design, with_settings
+from tiapp.errors import UserError
+from tiapp.gui.commands import Command
+from tiapp.gui.tasks import Cancelled, Job, TaskRunner
+from tiapp.gui.theme import PAD
+from tiapp.gui.views.gallery import Gallery
+from tiapp.gui.widgets import (
+    Card,
+    Label,
+    ProgressStrip,
+    button,
+    column,
+    row,
+    scrolling,
+    splitter,
+)
+from tiapp.gui.workspace import Workspace
+from tiapp.gui.workspaces.cohort import plans
+from tiapp.gui.workspaces.cohort.agents import AgentTable
+from tiapp.gui.workspaces.cohort.exporting import Exporter
+from tiapp.gui.workspaces.cohort.papers import PapersPage
+from tiapp.gui.workspaces.cohort.scoreboard import ScoreboardPage
+from tiapp.gui.workspaces.cohort.size import SizeCard
+from tiapp.gui.workspaces.cohort.sliders import ModelCard
+from tiapp.gui.workspaces.cohort.sweep import SweepCard
+
+if TYPE_CHECKING:
+    from tiapp.analysis.effects import Tally
+    from tiapp.gui.window import MainWindow
+
+AGENTS = "Agents"
+_MODES = {
+    "This design": "Many agents on the current design",
+    "Scoreboard": "Every model against every phenomenon",
+    "Reproduce": "The papers’ figures beside ours",
+}
+_LAG_MS = 400  # results that trail an edit for longer are marked as out of date
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    design: Design
+    tally: "Tally"
+
+
+class CohortWorkspace(Workspace):
+    def __init__(self, shell: "MainWindow") -> None:
+        super().__init__(shell)
+        self.design = plans.cohort_of(self.document.design)
+        self.run: Run | None = None  # what the plots and the table show
+        self._asked: Design | None = None  # the design last started
+        self._problem = ""
+        self.runner = TaskRunner(self, self._fail)
+        self.runner.partial.connect(self._show_run)
+        self.runner.finished.connect(self._show_run)
+        self.runner.cancelled.connect(self._show_cancelled)
+        self._lag = QTimer(self, singleShot=True, interval=_LAG_MS)
+        self._lag.timeout.connect(self._show_status)
+        self._next = QTimer(self, singleShot=True)
+        self._next.timeout.connect(self._catch_up)
+        self.exporter = Exporter(self)
+        panes = splitter("cohort", self._build_settings(), self._build_results())
+        panes.setStretchFactor(1, 1)
+        panes.setSizes([280, 970])
+        self._panes, self._pages = panes, QStackedWidget()
+        self._pages.addWidget(panes)
+        self.setLayout(column(self._pages, margin=PAD))
+        self._build_toolbar()
+        self.document.changed.connect(self._follow)
+        self.document.opened.connect(self._start_afresh)
+
+    def _build_settings(self) -> QWidget:
+        self.size_card = SizeCard()
+        self.size_card.edited.connect(self.document.edit)
+        self.size_card.run_button.clicked.connect(self.start)
+        self.sweep = SweepCard()
+        self.sweep.edited.connect(self.document.edit)
+        self.model = ModelCard()
+        self.model.edited.connect(self._set_setting)
+        content = QWidget()
+        content.setLayout(column(self.size_card, self.sweep, self.model, None))
+        area = scrolling(content)
+        area.setMinimumWidth(276)
+        return area
+
+    def _build_results(self) -> QWidget:
+        self.gallery = Gallery()
+        self.table = AgentTable()
+        self.table.opened.connect(self.inspect_agent)
+        self.gallery.add_page(AGENTS, self.table)
+        self.gallery.cell_chosen.connect(self._list_cell)
+        self.gallery.runner.busy_changed.connect(self._after_drawing)
+        self.status = Label(role="warning", wrap=True)
+        self.status.hide()
+        self.progress = ProgressStrip(self.runner)
+        # It lies over the gallery's foot, so that the plots keep still as it comes and goes.
+        self.progress.setAutoFillBackground(True)
+        self.progress.setBackgroundRole(QPalette.ColorRole.Base)
+        layers = QGridLayout()
+        layers.addWidget(self.gallery, 0, 0)
+        layers.addWidget(self.progress, 0, 0, Qt.AlignmentFlag.AlignBottom)
+        card = Card("", self.status, layers, self.exporter.progress)
+        card.setAccessibleName("Results")
+        card.body.setStretchFactor(layers, 1)
+        return card
+
+    def _build_toolbar(self) -> None:
+        self.export_button = button("Export", icon_name="export")
+        self.export_button.setProperty("menu", True)
+        menu = QMenu(self.export_button)
+        for command in self._export_commands():
+            menu.addAction(command.text.removeprefix("Export ").capitalize(), command.run)
+        self.export_button.setMenu(menu)
+        self.modes = QTabBar(expanding=False, usesScrollButtons=False)
+        self.modes.setAccessibleName("What to run")
+        for title, tip in _MODES.items():
+            self.modes.setTabToolTip(self.modes.addTab(title), tip)
+        self.modes.currentChanged.connect(self._show_mode)
+        self.toolbar = QWidget()
+        self.toolbar.setLayout(row(self.modes, self.export_button))
+
+    @cached_property
+    def scoreboard(self) -> ScoreboardPage:
+        page = ScoreboardPage(self.document, self.exporter)
+        page.opened.connect(self._open_cell)
+        self._pages.addWidget(page)
+        return page
+
+    @cached_property
+    def papers(self) -> PapersPage:
+        self._pages.addWidget(page := PapersPage(self))
+        return page
+
+    def _show_mode(self, mode: int) -> None:
+        page = self.papers if mode == 2 else self.scoreboard if mode == 1 else self._panes
+        self._pages.setCurrentWidget(page)
+        self.export_button.setEnabled(mode == 0)
+
+    def _export_commands(self) -> list[Command]:
+        return [
+            Command("cohort.export", "File", "Export every table…", self._export, ("Ctrl+E",)),
+            Command("cohort.effects", "File", "Export the plots’ numbers…", self._export_effects),
+            Command("cohort.agents", "File", "Export the agents listed…", self._export_agents),
+        ]
+
+    def commands(self) -> list[Command]:
+        turn = self.modes.setCurrentIndex
+        return [
+            Command("cohort.run", "Run", "Run the cohort", self.start, ("Ctrl+R",), section=1),
+            Command("cohort.stop", "Run", "Stop", self._stop, ("Esc",), section=1),
+            Command("cohort.seed", "Run", "New seed", self.size_card.new_seed, section=1),
+            Command("cohort.scoreboard", "Run", "Scoreboard", partial(turn, 1)),
+            Command("cohort.reproduce", "Run", "Reproduce the papers", partial(turn, 2)),
+            Command("cohort.find", "Edit", "Find agents", self._find, ("Ctrl+F",)),
+            Command(
+                "cohort.sort", "", "Sort by this column", self.table.sort_by_current, ("Ctrl+T",)
+            ),
+            *self._export_commands(),
+        ]
+
+    # Following the design.
+
+    def entered(self) -> None:
+        self._show_design()
+        if not self._is_asked():
+            self.start()
+
+    def shutdown(self) -> None:
+        self._lag.stop()
+        self._next.stop()
+
+    def _follow(self) -> None:
+        if self.shell.current == "cohort":
+            self._show_design()
+            self._catch_up()
+
+    def _start_afresh(self) -> None:
+        self.runner.discard()
+        self.run = self._asked = None
+        self.table.set_tally(None)
+        self.table.filter.clear()
+        self.gallery.set_message("")
+        if self.shell.current == "cohort":
+            self.start()
+
+    def _show_design(self) -> None:
+        self.design = design = plans.cohort_of(self.document.design)
+        self.size_card.set_design(self.document.design)
+        self.sweep.set_design(design)
+        self.model.set_design(design)
+
+    def _is_asked(self) -> bool:
+        return self._asked is not None and plans.same_run(self._asked, self.design)
+
+    def _catch_up(self) -> None:
+        """Run the latest design if it is quick. One run and its drawing finish before the next."""
+        nearly_done = self.runner.busy and self._asked and plans.is_live(self._asked)
+        if self._is_asked() or not plans.is_live(self.design):
+            self._show_status()
+        elif not (nearly_done or self.gallery.runner.busy):
+            self.start()
+
+    def _after_drawing(self, busy: bool) -> None:
+        if not busy:
+            self._next.start()
+
+    def _set_setting(self, key: str, value: Any) -> None:
+        try:
+            design = with_settings(self.document.design, {key: value})
+        except UserError as error:
+            self._show_design()
+            self.model.problem.say(str(error))
+        else:
+            self.document.edit(design, f"Change {key.replace('_', ' ')}", key)
+
+    # Running.
+
+    def _stop(self) -> None:
+        getattr(self._pages.currentWidget(), "runner", self.runner).cancel()
+
+    def _open_cell(self, design: Design) -> None:
+        self.shell.open_in_cohort(design)
+        self._start_afresh()
+
+    def start(self) -> None:
+        self.modes.setCurrentIndex(0)
+        self.size_card.commit()
+        design = self._asked = self.design
+        self._problem = ""
+        if self.run is None:
+            self.gallery.set_message(f"Running {plans.agent_count(design):,} agents…")
+        self._lag.start()
+        self.runner.start(lambda job: _run(design, job), "Getting the model ready…")
+
+    def _show_run(self, run: Run) -> None:
+        self.run = run
+        self.gallery.set_groups({"": run.tally})
+        self.table.set_tally(run.tally)
+        self._lag.stop()
+        self._show_status()
+        if not self.gallery.runner.busy:
+            self._next.start()
+
+    def _show_cancelled(self) -> None:
+        self._fail(UserError("Stopped before any agent had finished. Press Run to start again."))
+
+    def _fail(self, error: Exception) -> None:
+        self._problem = str(error)
+        if self.run is None:
+            self.gallery.set_message(self._problem)
+        self._lag.stop()
+        self._show_status()
+        self._next.start()
+        if not isinstance(error, UserError):
+            raise error
+
+    def _show_status(self) -> None:
+        self.status.say(self._status() if self.run else "")
+
+    def _status(self) -> str:
+        assert self.run
+        done, total = len(self.run.tally.agents), plans.agent_count(self.run.design)
+        if not plans.same_run(self.run.design, self.design):
+            if self._problem and self._is_asked():
+                return f"{self._problem} These results are for the earlier settings."
+            if not plans.is_live(self.design) and not (self.runner.busy and self._is_asked()):
+                return "Out of date: these results are for the earlier settings. Press Run."
+            if not self._lag.isActive() and self.runner.busy:
+                return "Out of date: these results are for the earlier settings."
+        elif done < total:
+            state = "So far" if self.runner.busy else "Stopped early"
+            return f"{state}: the first {done:,} of {total:,} agents."
+        if "fault" in self.run.tally.agents and (faults := self.run.tally.agents["fault"]).count():
+            return f"{faults.count():,} of {done:,} agents stopped early. {faults.dropna().iloc[0]}"
+        return ""
+
+    # What the results lead to.
+
+    def inspect_agent(self, agent: int) -> None:
+        assert self.run
+        design = agent_design(self.run.design, agent)
+        self.shell.open_in_inspect(design, label=f"Agent {agent:,} of the cohort")
+
+    def _list_cell(self, cell: dict[str, str]) -> None:
+        self.table.filter.setText(" and ".join(f"{key} = {value}" for key, value in cell.items()))
+        self.gallery.show_page(AGENTS)
+
+    def _find(self) -> None:
+        self.modes.setCurrentIndex(0)
+        self.gallery.show_page(AGENTS)
+        self.table.filter.setFocus()
+        self.table.filter.selectAll()
+
+    def _export(self) -> None:
+        self.exporter.ask(self.design)
+
+    def _export_effects(self) -> None:
+        self._require_run()
+        options = self.gallery.page.options if self.gallery.page else self.gallery.options
+        self.exporter.save_effects(self.gallery.groups, options)
+
+    def _export_agents(self) -> None:
+        self.exporter.save_agents(self._require_run().tally, self.table.query())
+
+    def _require_run(self) -> Run:
+        if self.run is None:
+            raise UserError("There are no results yet. Run the cohort first.")
+        return self.run
+
+
+def _run(design: Design, job: Job) -> Run:
+    from tiapp import engine
+    from tiapp.analysis.effects import tally_cohort
+
+    def progress(done: int, total: int) -> None:
+        job.progress(done, total, f"{done:,} of {total:,} agents")
+
+    try:
+        tally = tally_cohort(
+            design, None, progress, job.stop, lambda so_far: job.partial(Run(design, so_far))
+        )
+    except engine.Cancelled:
+        raise Cancelled from None
+    return Run(design, tally)

@@ -1,0 +1,260 @@
+"""Fitting models to the subjects, and what came of it."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+
+from tiapp.gui import dialogs
+from tiapp.gui.charts import ChartGrid
+from tiapp.gui.tasks import Cancelled, Job, TaskRunner
+from tiapp.gui.theme import PAD
+from tiapp.gui.widgets import Card, Label, ProgressStrip, button, column, row, scrolling, splitter
+from tiapp.gui.widgets.table import Table
+from tiapp.gui.workspaces.data.checklist import Checklist
+from tiapp.gui.workspaces.data.fit_tables import Shown, shown, titled
+from tiapp.gui.workspaces.data.study import Study
+from tiapp.models import get_model
+
+if TYPE_CHECKING:
+    from tiapp.analysis.fitting import Fits, Recovery
+    from tiapp.charts import Chart
+    from tiapp.data.folder import Folder
+    from tiapp.data.importing import Trials
+
+TABS = ("Comparison", "Subjects", "Rule stacks", "Recovery", "Method")
+_INVITATION = (
+    "Choose some models and press Fit.\n\nEach is fitted to each subject by maximum likelihood: it "
+    "follows the subject’s own choices and rewards, and is scored on how well it foresaw every "
+    "choice. The models are then ranked against one another and against chance."
+)
+
+
+class FitPage(QWidget):
+    saved = Signal(object)  # a sentence that says what was written
+
+    def __init__(self, study: Study) -> None:
+        super().__init__()
+        self._study = study
+        self._trials: Trials | None = None
+        self._asked: tuple[Fits | None, str | None] = (None, None)
+        self._fittable: list[str] = []
+        self._recovery: Recovery | None = None
+        self.shown: Shown | None = None
+        self.runner = TaskRunner(self)  # a fit, or a check of recovery
+        self.runner.finished.connect(self._finish)
+        self.runner.busy_changed.connect(self._enable)
+        self.drawer = TaskRunner(self)
+        self.drawer.finished.connect(self._show)
+        self.saver = TaskRunner(self)
+        self.saver.finished.connect(self.saved)
+        self._lister = TaskRunner(self)
+        self._lister.finished.connect(self._list_models)
+        panes = splitter("data.fit", self._build_settings(), self._build_results())
+        panes.setStretchFactor(1, 1)
+        panes.setSizes([270, 990])
+        self.setLayout(column(panes))
+        study.changed.connect(self._follow)
+        self._lister.start(_fittable)
+
+    def _build_settings(self) -> QWidget:
+        self.models = Checklist("Models to fit")
+        self.models.edited.connect(self._enable)
+        self.feedback = Label(role="small", wrap=True)
+        self.fit_button = button("Fit", self.fit, "primary", "play")
+        self.fit_button.setToolTip("Fit the ticked models to every subject (Ctrl+R)")
+        card = Card("Models to fit", self.models, self.feedback, self.fit_button)
+        card.setMinimumWidth(240)
+        return card
+
+    def _build_results(self) -> QWidget:
+        self.tabs = QTabBar(expanding=False)
+        self.tabs.setAccessibleName("Page of the fit")
+        self.export_button = button("Export fits…", self.export, icon_name="export")
+        self.export_button.setToolTip("Save fits.csv and the other tables to a folder")
+        self.partial = Label(role="warning", wrap=True)
+        self.verdict = Label(role="strong", wrap=True)
+        self.comparison, self.charts = Table("Models compared"), ChartGrid(420, 260)
+        self.subjects = Table("Each subject’s fits")
+        self.subjects.opened.connect(self._step)
+        self.stacks, self.stack_charts = Table("Rule stacks"), ChartGrid(420, 300)
+        self.stack_note = Label(role="muted", wrap=True)
+        self.recovery = ChartGrid(300, 240)
+        self.recover_button = button("Check recovery", self.recover)
+        self.method = Label(wrap=True)
+        self.method.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        hint = "Double-click a row, or press Enter, to step that fit through the subject’s trials."
+        why = (
+            "Can these trials tell the fitted models apart? This simulates subjects of each model "
+            "on the same boards, fits them all, and shows how often the truth is found."
+        )
+        recovering = row(Label(why, "muted", wrap=True), self.recover_button)
+        recovering.setStretch(0, 1)
+        self._pages = QStackedWidget()
+        for title, layout in zip(
+            TABS,
+            (
+                column(self.verdict, self.comparison, self.charts),
+                column(self.subjects, Label(hint, "small")),
+                column(self.stack_note, self.stack_charts, self.stacks, None),
+                column(recovering, self.recovery),
+                column(self.method, None),
+            ),
+            strict=True,
+        ):
+            page = QWidget()
+            page.setLayout(layout)
+            self.tabs.addTab(title)
+            self._pages.addWidget(page if title == "Subjects" else scrolling(page))
+        self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
+        self.invitation = Label(_INVITATION, "muted", wrap=True)
+        self.invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.invitation.setMargin(14 * PAD)
+        self._results = QWidget()
+        head = row(self.tabs, None, self.export_button)
+        self._results.setLayout(column(head, self.partial, self._pages))
+        self.progress = ProgressStrip(self.runner)
+        card = Card("", self.progress, ProgressStrip(self.saver), self._results, self.invitation)
+        for part in (self._results, self.invitation):
+            card.body.setStretchFactor(part, 1)
+        self._results.hide()
+        return card
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
+
+    def fit(self) -> None:
+        """Fit the ticked models, or the usual ones if asked before the list has been filled."""
+        if self._trials and not self.runner.busy and (self.models.ticked() or not self._fittable):
+            self.runner.start(partial(_fit, self._trials, self.models.ticked()), "Getting ready")
+
+    def recover(self) -> None:
+        if fits := self._study.fits:
+            self.runner.start(partial(_recover, fits), "Simulating subjects")
+
+    def export(self) -> None:
+        from tiapp.analysis.fitting import FIT_FILES, RECOVERY_FILES
+        from tiapp.data.folder import Folder
+
+        fits = self._study.fits
+        if not (fits and (folder := dialogs.ask_folder(self, "Export the fits to a folder"))):
+            return
+        target = Folder(folder, "fit", FIT_FILES + (RECOVERY_FILES if self._recovery else ()))
+        if dialogs.confirm_replacing(self, folder, earlier := target.earlier()):
+            work = partial(_save, fits, self._recovery, target, bool(earlier))
+            self.saver.start(work, "Saving the fits")
+
+    def _list_models(self, found: tuple[list[str], list[str]]) -> None:
+        self._fittable, usual = found
+        self._offer_models(usual)
+
+    def _offer_models(self, ticked: list[str]) -> None:
+        unfit = "Its chance of each choice is not known, so it has no likelihood."
+        objections = {
+            name: why or unfit * (name not in self._fittable)
+            for name, why in self._study.objections.items()
+        }
+        if self._fittable and objections:
+            names = sorted(objections, key=lambda name: bool(objections[name]))
+            self.models.offer(
+                {name: get_model(name).title for name in names},
+                ticked,
+                {name: objections[name] or get_model(name).summary for name in names},
+                [name for name in names if objections[name]],
+            )
+        self._enable()
+
+    def _follow(self) -> None:
+        study = self._study
+        if study.trials is not self._trials:
+            self._trials = study.trials
+            self.runner.discard()
+            self.feedback.setText(study.trials.feedback if study.trials else "")
+            self._offer_models(self.models.ticked())
+        if study.fits is not self._asked[0]:
+            self._recovery = None
+            self.recovery.set_charts([])
+        if not study.fits:
+            self._asked, self.shown = (None, None), None
+            self.drawer.discard()
+            self._results.hide()
+            self.invitation.show()
+        elif self.isVisible() and (study.fits, study.subject) != self._asked:
+            self._asked = fits, subject = study.fits, study.subject
+            self.drawer.start(lambda job: shown(fits, subject))
+
+    def _enable(self) -> None:
+        self.fit_button.setEnabled(bool(self.models.ticked()) and not self.runner.busy)
+        self.recover_button.setEnabled(not self.runner.busy)
+
+    def _finish(self, result: "Fits | tuple[Recovery, list[Chart]]") -> None:
+        if isinstance(result, tuple):
+            self._recovery, charts = result
+            self.recovery.set_charts(charts)
+        else:
+            self._study.set_fits(result)
+
+    def _show(self, result: Shown) -> None:
+        fits, subject = self._asked
+        assert fits
+        self.shown = result
+        done = f"{len(fits.subjects):,} of {len(fits.trials.agents):,} subjects"
+        stopped = f"The fit was cancelled, so this covers only {done}. " * (not fits.complete)
+        absent = subject is not None and subject not in fits.subjects
+        self.partial.say(stopped + f"“{subject}” was not fitted; the others are shown." * absent)
+        self.verdict.setText(result.verdict)
+        for table, listing in (
+            (self.comparison, result.comparison),
+            (self.subjects, result.subjects),
+            (self.stacks, result.stacks),
+        ):
+            table.fill(listing.columns, len(listing.rows))
+        self.comparison.fit_height(24)
+        self.stacks.fit_height(16)
+        self.charts.set_charts(result.charts)
+        self.stack_charts.set_charts(result.stack_charts)
+        for part in (self.stacks, self.stack_charts):
+            part.setVisible(bool(result.stack_charts))
+        on_stacks = [note for note in fits.notes if note.startswith("Rule stacks")]
+        none = "Harris’s rule stacks are told apart by choices on triads, and there are none here."
+        self.stack_note.setText(" ".join(on_stacks) or none)
+        self.method.setText("\n\n".join(map(titled, fits.notes)))
+        self.invitation.hide()
+        self._results.show()
+
+    def _step(self, index: int) -> None:
+        if self.shown:
+            chosen = self.shown.subjects.rows.iloc[index]
+            self._study.step_through.emit(chosen["agent"], chosen["model"])
+
+
+def _fittable(job: Job) -> tuple[list[str], list[str]]:
+    from tiapp.analysis.fitting import DEFAULT_MODELS, fittable_models
+
+    return fittable_models(), list(DEFAULT_MODELS)
+
+
+def _fit(trials: "Trials", models: list[str], job: Job) -> "Fits":
+    from tiapp.analysis.fitting import fit
+
+    fits = fit(trials, models, progress=partial(job.progress, text="Fitting"), cancel=job.stop)
+    if not fits.subjects:
+        raise Cancelled
+    return fits
+
+
+def _recover(fits: "Fits", job: Job) -> tuple["Recovery", list["Chart"]]:
+    from tiapp.analysis.fitting import recover
+
+    report = partial(job.progress, text="Fitting simulated subjects")
+    recovery = recover(fits.trials, fits.models, progress=report, cancel=job.stop)
+    return recovery, recovery.charts()
+
+
+def _save(
+    fits: "Fits", recovery: "Recovery | None", folder: "Folder", overwrite: bool, job: Job
+) -> str:
+    names = folder.write(fits.files() | (recovery.files() if recovery else {}), overwrite)
+    return f"Saved {', '.join(names)} to {folder.path}"

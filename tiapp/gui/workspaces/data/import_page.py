@@ -1,0 +1,152 @@
+"""The import page: the form, the file as it is, the trials it makes, and the report."""
+
+import re
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+
+from tiapp.data.importing import FIELDS, Imported
+from tiapp.gui.theme import icon
+from tiapp.gui.widgets import Card, Label, column, plain_tip, scrolling, splitter
+from tiapp.gui.widgets.table import Column, Table, column_of
+from tiapp.gui.workspaces.data.loading import Reading
+from tiapp.gui.workspaces.data.mapping import MappingForm
+from tiapp.words import counted
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_SHOWN = {  # each column of trials.csv in the preview: its title, and the format of a number
+    "agent": ("Subject", ""),
+    "trial": ("Trial", "d"),
+    "phase": ("Phase", ""),
+    "board": ("Board", ""),
+    "choice": ("Choice", ""),
+    "correct": ("Correct", "d"),
+    "rewarded": ("Rewarded", "d"),
+    "distance": ("Distance", "d"),
+    "latency": ("Latency", "g"),
+}
+
+
+def for_window(message: str) -> str:
+    """An importer's message in the form's own words, without what only a terminal needs."""
+    said, verb, fields = re.sub(r" \(--\w+ [A-Z=]+\)| The columns are: .*", "", message).partition(
+        " Map “"
+    )
+    for name, field in FIELDS.items():
+        fields = re.sub(f"(^|“){name}”", rf"\g<1>{field.label}”", fields)
+    return said + verb.replace("Map", "Choose a column for") + fields
+
+
+class ImportPage(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._reading: Reading | None = None
+        self._turn = (-1, 0)  # the reason last asked about, and how often
+        self.form = MappingForm()
+        self.source = Table("The file’s rows", numbered=True)
+        self.preview = Table("The trials")
+        self.problem = Label(role="error", wrap=True)
+        self.problem.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.problem.setMargin(24)
+        self.verdict = Label(role="strong")
+        self.warnings = Label(role="warning", wrap=True)
+        self.left_out = QListWidget()
+        self.left_out.setWordWrap(True)
+        self.left_out.setAccessibleName("Rows left out, by reason, and notes")
+        self.left_out.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.left_out.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.left_out.itemClicked.connect(self._show_left_out)
+        self.left_out.itemActivated.connect(self._show_left_out)
+
+        self._report = Card("Report", self.left_out)
+        self._report.header.addWidget(self.verdict)
+        self._report.setMinimumWidth(260)
+        trials = Card("As trials", self.preview, self.problem)
+        trials.body.setStretch(2, 1)
+        lower = splitter("data.report", trials, self._report)
+        lower.setSizes([624, 272])
+        right = splitter("data.preview", Card("Your file", self.source), lower, vertical=True)
+        right.setSizes([290, 330])
+        tables = QWidget()
+        tables.setLayout(column(self.warnings, right))
+        tables.layout().setStretchFactor(right, 1)  # type: ignore[union-attr]
+        form = Card("", scrolling(self.form))
+        form.setMinimumWidth(310)
+        panes = splitter("data.import", form, tables)
+        panes.setStretchFactor(1, 1)
+        panes.setSizes([356, 904])
+        self.setLayout(column(panes))
+
+    def show_reading(self, reading: Reading) -> None:
+        if self._reading and self._reading.sheet is not reading.sheet:
+            for table in (self.source, self.preview):
+                table.scrollTo(table.cells.index(0, 0))
+        self._reading, sheet, imported = reading, reading.sheet, reading.imported
+        self.form.show_reading(reading)
+        columns = []
+        for name in sheet.columns:
+            fields = [FIELDS[f].label for f, column in reading.columns.items() if column == name]
+            title = f"{name}\n→ {', '.join(fields)}" if fields else f"{name}\n"
+            columns.append(Column(title, _Texts(sheet.cells[name]), lit=bool(fields)))
+        columns.sort(key=lambda column: not column.lit)
+        self.source.fill(columns, len(sheet), sheet.first_row, self._why_left_out)
+        self.problem.say(for_window(reading.problem))
+        self.warnings.say("\n".join(map(for_window, imported.warnings if imported else ())))
+        self.preview.setVisible(imported is not None)
+        self._report.setVisible(imported is not None)
+        if imported:
+            self._show_trials(imported)
+            self._show_report(imported)
+
+    def _show_trials(self, imported: Imported) -> None:
+        table, series, rows = imported.trials.table, imported.trials.series, imported.trials.rows
+
+        def board(row: int) -> str:
+            items = sorted(item for item in rows["board"][row].tolist() if item >= 0)
+            return ", ".join(series.names[item] for item in items)
+
+        columns = [
+            Column(title, board) if name == "board" else column_of(table[name], title, form)
+            for name, (title, form) in _SHOWN.items()
+            if name in ("board", *table)
+        ]
+        self.preview.fill(columns, len(table))
+
+    def _show_report(self, imported: Imported) -> None:
+        lost = len(imported.sheet) - len(imported.trials.rows)
+        self.verdict.setText(f"{counted(lost, 'row')} left out" if lost else "No rows left out")
+        self.left_out.clear()
+        for group in imported.left_out:
+            entry = QListWidgetItem(
+                f"{counted(len(group.rows), 'row')}: {group.reason}", self.left_out
+            )
+            entry.setIcon(icon("right"))
+            entry.setToolTip(plain_tip(f"Click to go through them: {group.where}"))
+        for note in (imported.trials.feedback, *imported.notes):
+            QListWidgetItem(note, self.left_out).setFlags(Qt.ItemFlag.ItemIsEnabled)
+
+    def _why_left_out(self, row: int) -> str:
+        reading = self._reading
+        if not (reading and reading.imported and reading.reasons is not None):
+            return ""
+        index = reading.reasons[row]
+        return "" if index < 0 else f"Left out: {reading.imported.left_out[index].reason}"
+
+    def _show_left_out(self) -> None:
+        """Go to the first row left out for this reason, and to the next when asked again."""
+        imported, index = self._reading and self._reading.imported, self.left_out.currentRow()
+        if imported and 0 <= index < len(imported.left_out):
+            self._turn = (index, self._turn[1] + 1 if self._turn[0] == index else 0)
+            rows = imported.left_out[index].rows
+            self.source.go_to(int(rows[self._turn[1] % len(rows)]))
+
+
+class _Texts:
+    def __init__(self, cells: "pl.Series") -> None:
+        self._cells = cells
+
+    def __call__(self, row: int) -> str:
+        return (self._cells[row] or "")[:200]

@@ -1,0 +1,100 @@
+"""The work behind the import page. It is imported and run off the GUI thread."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from tiapp.data.importing import Imported, Recipe, Sheet, convert
+from tiapp.data.importing.fields import mapped
+from tiapp.data.importing.sheet import sheet_from_text
+from tiapp.data.results import simulate
+from tiapp.data.writing import csv_bytes
+from tiapp.design import parse_design
+from tiapp.design.series import series_of
+from tiapp.errors import UserError
+from tiapp.models import get_model, model_names
+
+EXAMPLE_MODEL = "rl-elo"
+_EXAMPLE = {
+    "series": "A > B > C > D > E",
+    "model": {"name": EXAMPLE_MODEL},
+    "cohort": {"agents": 12},
+    "phases": [
+        {"name": "training", "sets": "premises", "trials": 160},
+        {"name": "pair test", "sets": "pairs", "trials": 80, "feedback": "none"},
+        {"name": "triad test", "sets": "triads", "trials": 60, "feedback": "none"},
+    ],
+}
+_MOST_VALUES = 40  # a column with more is no use for choosing rows
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A sheet under one recipe: its trials, or the problem that stands in their way."""
+
+    sheet: Sheet
+    recipe: Recipe
+    columns: dict[str, str]
+    kinds: dict[str, list[str]]  # the values of each column that has only a few
+    imported: Imported | None = None
+    reasons: np.ndarray | None = None  # for each row: its index in `left_out`, or -1
+    problem: str = ""
+    objections: dict[str, str] = field(
+        default_factory=dict
+    )  # each model, and why it cannot take these trials
+
+
+def read(sheet: Sheet, recipe: Recipe, kinds: dict[str, list[str]] | None = None) -> Reading:
+    kinds = _kinds(sheet) if kinds is None else kinds
+    columns = {key: name for key, name in recipe.columns.items() if name}
+    try:
+        known = series_of(tuple(recipe.series)).names if recipe.series else ()
+    except UserError:  # the conversion reports it
+        known = ()
+    try:
+        columns = mapped(sheet, recipe.columns, known)
+        imported = convert(sheet, recipe)
+    except UserError as error:
+        return Reading(sheet, recipe, columns, kinds, problem=str(error))
+    reasons = np.full(len(sheet), -1, np.int16)
+    for index, group in enumerate(imported.left_out):
+        reasons[group.rows] = index
+    trials, objections = imported.trials, {}
+    _ = trials.table, trials.feedback  # worked out here, and kept
+    for name in sorted(model_names(), key=lambda name: get_model(name).pretrained):
+        try:
+            trials.design(name)
+            objections[name] = ""
+        except UserError as error:
+            objections[name] = str(error)
+    return Reading(sheet, recipe, columns, kinds, imported, reasons, objections=objections)
+
+
+def _kinds(sheet: Sheet) -> dict[str, list[str]]:
+    sample = sheet.sample(2000)
+    few = (name for name in sheet.columns if len(sample.coded(name).values) <= _MOST_VALUES)
+    found = {name: sheet.distinct(name) for name in few}
+    return {name: values for name, values in found.items() if 1 < len(values) <= _MOST_VALUES}
+
+
+def example() -> Sheet:
+    """Simulated subjects, laid out as a laboratory might write them."""
+    trials = simulate(parse_design(_EXAMPLE), jobs=1).trials
+    shown = np.full((len(trials), 4), "", object)
+    for k in (1, 2, 3):
+        places = trials[f"position_{k}"].fillna(4).to_numpy(int) - 1
+        shown[np.arange(len(trials)), places] = trials[f"item_{k}"].astype(object).fillna("")
+    table = pd.DataFrame(
+        {
+            "participant": [f"simulated-{agent:02}" for agent in trials["agent"]],
+            "stage": trials["phase"],
+            "trial_no": trials["trial"],
+            "stimuli": ["|".join(filter(None, board)) for board in shown],
+            "response": trials["choice"],
+            "accuracy": trials["correct"],
+            "reward": trials["rewarded"],
+        }
+    )
+    return sheet_from_text(csv_bytes(table).decode(), Path("simulated-example.csv"))

@@ -1,0 +1,53 @@
+"""What the pages share: the trials, the subject in view, and the fits made so far."""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Signal
+
+if TYPE_CHECKING:
+    from tiapp.analysis.fitting import Fits
+    from tiapp.data.importing import Trials
+
+
+class Study(QObject):
+    changed = Signal()
+    step_through = Signal(str, str)  # a request to inspect this subject with this model
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.trials: Trials | None = None
+        self.simulated = False
+        self.objections: dict[str, str] = {}  # every model, and why it cannot take these trials
+        self.subject: str | None = None  # None for all of them
+        self.fits: Fits | None = None
+
+    def set_trials(self, trials: "Trials | None", objections: dict[str, str]) -> None:
+        self.trials, self.objections, self.fits = trials, objections, None
+        if not trials or self.subject not in trials.agents:
+            self.subject = None
+        self.changed.emit()
+
+    def set_subject(self, subject: str | None) -> None:
+        self.subject = subject
+        self.changed.emit()
+
+    def set_fits(self, fits: "Fits") -> None:
+        self.fits = fits
+        self.changed.emit()
+
+    @property
+    def fitted_models(self) -> Collection[str]:
+        """Those fitted to every subject."""
+        return self.fits.models if self.fits and self.fits.complete else ()
+
+
+def fitted_values(fits: "Fits | None", subject: str, model: str) -> dict[str, Any]:
+    """The model's parameters as fitted to this subject; none if it was not."""
+    return fits.values(subject, model) if fits and model in fits.subjects.get(subject, ()) else {}
+
+
+def fitted_lapses(fits: "Fits | None", model: str) -> dict[str, float]:
+    """The model's lapse rate for each subject to whom it was fitted."""
+    subjects = fits.subjects if fits else {}
+    return {subject: each[model].lapse for subject, each in subjects.items() if model in each}

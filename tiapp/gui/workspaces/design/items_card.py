@@ -1,0 +1,212 @@
+"""The items in order, each with its name and its look."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QCheckBox, QColorDialog, QMenu, QPushButton
+
+from tiapp.design import Look, Series, items
+from tiapp.design.items import Data
+from tiapp.gui import dialogs
+from tiapp.gui.looks import SHAPES, Looks
+from tiapp.gui.pictures import SUFFIXES, encoded_picture
+from tiapp.gui.state.draft import Draft
+from tiapp.gui.tasks import TaskRunner
+from tiapp.gui.theme import LIGHT
+from tiapp.gui.widgets import Card, button, row, tool_button
+from tiapp.gui.wording import sentence
+from tiapp.gui.workspaces.design.fields import Field, Form, line
+from tiapp.gui.workspaces.design.table import EditableCell, RowTable
+
+_COLOUR_NAMES = ("Blue", "Amber", "Green", "Pink", "Vermilion", "Sky blue", "Olive", "Slate")
+_SHUFFLE_TIP = (
+    "Each agent sees the colours, shapes and pictures dealt to the items in another order. "
+    "Models cannot see looks, so their choices stay the same."
+)
+
+
+def looks_in(data: Data) -> Looks:
+    names = items.series_in(data).names
+    return Looks(names, tuple(Look(**data["looks"].get(name, {})) for name in names))
+
+
+class ItemsCard(Card):
+    shown = Signal(object, object, int)  # the series, its looks and the selected item
+
+    def __init__(self, draft: Draft) -> None:
+        super().__init__("Items")
+        self._draft = draft
+        self._looks = Looks()
+        self._reader = TaskRunner(self)
+        self._reader.finished.connect(self._set_picture)
+        self.add_button = tool_button("plus", "Add an item")
+        self.remove_button = tool_button("minus", "Remove the item (Delete)")
+        self.up_button = tool_button("up", "Rank the item higher (Alt+Up)")
+        self.down_button = tool_button("down", "Rank the item lower (Alt+Down)")
+        self.header.setSpacing(2)
+        for tool in (self.add_button, self.remove_button, self.up_button, self.down_button):
+            self.header.addWidget(tool)
+
+        self.table = RowTable("Items, best first", ("Item", "Premises"))
+        self.table.horizontalHeader().hide()
+        self.table.setIconSize(QSize(20, 20))
+        self.name = Field("name", "Name of the item", line())
+        self.colour_button = self._menu_button("Colour")
+        self.shape_button = self._menu_button("Shape")
+        self.picture_button = self._menu_button("Picture")
+        self.shuffle = Field(
+            "shuffle_looks", "Shuffle looks", QCheckBox("Shuffle looks across agents"), _SHUFFLE_TIP
+        )
+        self.form = Form()
+        self.form.add("name", "Name", self.name.editor)
+        self.form.add("look", "", row(self.colour_button, self.shape_button, self.picture_button))
+        self.form.add("shuffle", "", self.shuffle.editor)
+        self.body.addWidget(self.table, 1)
+        self.body.addWidget(self.form)
+
+        self.add_button.clicked.connect(self.add)
+        self.remove_button.clicked.connect(self.remove)
+        self.up_button.clicked.connect(self.table.move_up)
+        self.down_button.clicked.connect(self.table.move_down)
+        self.table.selected.connect(self._show_item)
+        self.table.moved.connect(self._move)
+        self.table.removed.connect(self.remove)
+        self.table.opened.connect(self.focus_name)
+        self.name.edited.connect(self._rename)
+        self.name.finished.connect(draft.end_run)
+        self.name.editor.returnPressed.connect(self.table.setFocus)
+        self.shuffle.edited.connect(self._shuffle)
+        self.colour_button.menu().aboutToShow.connect(self._fill_colours)
+        self.shape_button.menu().aboutToShow.connect(self._fill_shapes)
+        self.picture_button.menu().addAction("Choose a file…", self._choose_picture)
+        self._no_picture = self.picture_button.menu().addAction("No picture", self._remove_picture)
+
+    @property
+    def item(self) -> str:
+        return self._looks.names[self.table.row]
+
+    def refresh(self) -> None:
+        data = self._draft.data
+        series, self._looks = items.series_in(data), looks_in(data)
+        self.setEnabled(self._draft.problem_at("series") is None)
+        self.heading.setText(f"Items ({len(series.names)})")
+        self.table.set_rows(
+            [
+                (
+                    EditableCell(
+                        name,
+                        problem=sentence(self._draft.problem_at("item", item)),
+                        icon=partial(self._looks.icon, item),
+                    ),
+                    EditableCell(_standing(series, item), muted=True),
+                )
+                for item, name in enumerate(series.names)
+            ]
+        )
+        self.shuffle.show(data["shuffle_looks"])
+        self._show_item()
+
+    def add(self) -> None:
+        before = set(self._looks.names)
+        self._draft.edit(partial(items.add_item, after=self.item), "Add an item")
+        self.table.select(next(k for k, name in enumerate(self._looks.names) if name not in before))
+        self.focus_name()
+
+    def remove(self) -> None:
+        self._draft.edit(partial(items.remove_item, name=self.item), f"Remove {self.item}")
+
+    def focus_name(self) -> None:
+        self.name.editor.setFocus()
+        self.name.editor.selectAll()
+
+    def load_picture(self, path: Path) -> None:
+        """Give the selected item the picture in a file."""
+        name = self.item
+        self._reader.start(lambda job: (name, encoded_picture(path)))
+
+    def _menu_button(self, text: str) -> QPushButton:
+        result = button(text)
+        result.setAccessibleName(f"{text} of the item")
+        result.setProperty("menu", True)
+        result.setMenu(QMenu(result))
+        return result
+
+    def _show_item(self) -> None:
+        item, series = self.table.row, items.series_in(self._draft.data)
+        typed = self._draft.typed_at("item", item)
+        self.name.show(self.item if typed is None else typed)
+        self.form.complain("name", sentence(self._draft.problem_at("item", item)), self.name.editor)
+        self._no_picture.setEnabled(self._looks.chosen[item].picture is not None)
+        self.remove_button.setEnabled(len(series.names) > 2)
+        self.up_button.setEnabled(item > 0)
+        self.down_button.setEnabled(item < len(series.names) - 1)
+        self.shown.emit(series, self._looks, item)
+
+    def _rename(self, _key: str, text: str) -> None:
+        item = self.table.row
+
+        def rename(data: Data) -> Data:
+            return items.rename_item(data, items.series_in(data).names[item], text)
+
+        self._draft.edit(rename, "Rename an item", f"item {item}", typed=(("item", item), text))
+
+    def _move(self, start: int, stop: int) -> None:
+        self._draft.edit(partial(items.move_item, start=start, stop=stop), f"Move {self.item}")
+        self.table.select(stop)
+
+    def _shuffle(self, key: str, value: bool) -> None:
+        self._draft.edit(lambda data: data | {key: value}, "Change the shuffling of looks")
+
+    def _set_look(self, name: str, key: str, value: str | None) -> None:
+        change = partial(items.with_look, name=name, key=key, value=value)
+        self._draft.edit(change, f"Change the {key} of {name}")
+
+    def _fill_colours(self) -> None:
+        menu = self.colour_button.menu()
+        self._fill(menu, "colour", dict(zip(LIGHT.series, _COLOUR_NAMES, strict=True)))
+        menu.addAction("Another colour…", self._choose_colour)
+
+    def _fill_shapes(self) -> None:
+        self._fill(self.shape_button.menu(), "shape", {each: each.capitalize() for each in SHAPES})
+
+    def _fill(self, menu: QMenu, key: str, options: dict[str, str]) -> None:
+        menu.clear()
+        entries: dict[str | None, str] = {None: "Automatic"}
+        for value, words in (entries | options).items():
+            action = menu.addAction(self._preview(key, value), words, self._pick)
+            action.setData([key, value or ""])
+        menu.addSeparator()
+
+    def _preview(self, key: str, value: str | None) -> QIcon:
+        item = self.table.row
+        look = self._looks.chosen[item].model_copy(update={key: value, "picture": None})
+        return Looks(self._looks.names, (look,) * (item + 1)).icon(item)
+
+    def _pick(self) -> None:
+        key, value = self.sender().data()  # type: ignore[attr-defined]
+        self._set_look(self.item, key, value or None)
+
+    def _choose_colour(self) -> None:
+        colour = QColorDialog.getColor(self._looks.colour(self.table.row), self, "Colour")
+        if colour.isValid():
+            self._set_look(self.item, "colour", colour.name())
+
+    def _choose_picture(self) -> None:
+        kinds = f"Pictures ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
+        if path := dialogs.ask_open_path(self, "Choose a picture", kinds):
+            self.load_picture(path)
+
+    def _set_picture(self, result: tuple[str, str]) -> None:
+        name, picture = result
+        if name in items.series_in(self._draft.data).names:
+            self._set_look(name, "picture", picture)
+
+    def _remove_picture(self) -> None:
+        self._set_look(self.item, "picture", None)
+
+
+def _standing(series: Series, item: int) -> str:
+    beaten = [series.names[worse] for better, worse in series.premises if better == item]
+    return f"beats {', '.join(beaten)}" if beaten else "never right"

@@ -1,0 +1,227 @@
+"""Every key of one phase."""
+
+import re
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from tiapp import limits
+from tiapp.design import Phase, items, phases
+from tiapp.design.items import Data
+from tiapp.design.notation import format_boards, parse_boards
+from tiapp.gui import wording
+from tiapp.gui.state.draft import Draft
+from tiapp.gui.theme import icon
+from tiapp.gui.widgets import Label, NumberBox, button, row, tool_button
+from tiapp.gui.workspaces.design.fields import Choice, Field, Form, line
+
+_TIPS = {
+    "name": "What the phase is called in plots and results.",
+    "sets": "Premises are neighbours in the series, and novel pairs are all the others. "
+    "A pseudo-triad holds one item twice.",
+    "boards": "Two or three items a board, with commas between boards: “DE, CD”, or "
+    "“red / green, green / blue”. The order within a board does not matter.",
+    "order": "Shuffled: every board once a pass, in a new order. Fixed: as listed. "
+    "Random: drawn afresh each time.",
+    "run": "How many times in a row each board is shown.",
+    "trials": "The length of the phase or, with a criterion, its limit. Corrections do not count.",
+    "feedback": "Where reward depends on the choice, by the chances “Reward right” and “Reward "
+    "wrong”. On premises only: other boards are probes, from which nothing is learned. Reward "
+    "novel boards: any choice on other boards is rewarded. None: every board is a probe.",
+    "until": "End the phase as soon as the agent does well enough.",
+    "correct": "How many of the last trials must be right, by the agent's own choice.",
+    "of": "How many trials are looked at. The criterion cannot be met before there are this many.",
+    "scope": "Over all boards: one count. For each board in turn: a board repeats until it meets "
+    "the criterion. For every board at once: each has its own count, and all must meet it.",
+    "otherwise": "What happens to an agent that reaches the limit without meeting the criterion. "
+    "After redoing an earlier phase, it goes on to the phase that follows this one.",
+    "weights": "How often each board comes up in a pass, such as “1, 1, 1, 4”. Empty is equal.",
+    "reward_right": "The chance that a right choice is rewarded, where the choice matters.",
+    "reward_wrong": "The chance that a wrong choice is rewarded, where the choice matters.",
+    "forced": "Make the agent take an item, whatever it would have chosen.",
+    "guidance": "After an error on a board, the chance of being handed the right item next time.",
+    "corrections": "After an error, show the board again until it is right, at most this often.",
+    "even_if_rejected": "Run this phase for agents rejected earlier, too.",
+}
+_FOLDED = (
+    "weights",
+    "reward_right",
+    "reward_wrong",
+    "forced",
+    "guidance",
+    "corrections",
+    "even_if_rejected",
+)
+_CRITERION = ("correct", "of", "scope")
+_REDO = "redo:"
+_LISTABLE = 500  # boards
+
+
+class PhaseForm(Form):
+    def __init__(self, draft: Draft) -> None:
+        super().__init__()
+        self._draft = draft
+        self._index = 0
+        self.fields: dict[str, Field] = {}
+        self.reverse_button = tool_button("reverse", "Reverse the order of the boards")
+        self.reverse_button.clicked.connect(self._reverse)
+        self.more = button("More options", role="quiet", icon_name="right")
+        self.more.setCheckable(True)
+        self.more.toggled.connect(self.refresh)
+
+        self._row("name", "Name", line())
+        self._row("sets", "Shows", Choice(wording.SETS))
+        boards = self._field("boards", "Boards", line("AB, BC"))
+        self.add("boards", "Boards", row(boards, self.reverse_button, gap=2))
+        self._row("order", "Order", Choice(wording.ORDERS))
+        self._row("run", "In runs of", _count())
+        self._row("trials", "Trials", _count())
+        self._row("feedback", "Feedback", Choice(wording.FEEDBACK))
+        self._row("until", "", QCheckBox("End at a criterion"))
+        correct = self._field("correct", "Correct", _count())
+        of = self._field("of", "Of the last", _count())
+        window = row(correct, Label("of"), of, gap=6)
+        window.setStretch(0, 1)
+        window.setStretch(2, 1)
+        self.add("correct", "Correct", window)
+        self._row("scope", "Counted", Choice(wording.SCOPES))
+        self._row("otherwise", "If missed", Choice({}))
+        self.add("more", "", row(self.more, None))
+        self._row("weights", "Weights", line("Equal"))
+        self._row("reward_right", "Reward right", _chance())
+        self._row("reward_wrong", "Reward wrong", _chance())
+        self._row("forced", "Choice", Choice(wording.FORCED))
+        self._row("guidance", "Guidance", _chance())
+        self._row("corrections", "Corrections", NumberBox(0, 100, whole=True))
+        self._row("even_if_rejected", "", QCheckBox("Run even if rejected earlier"))
+        self.grid.setRowStretch(self.grid.rowCount(), 1)
+
+    def show_phase(self, index: int) -> None:
+        self._index = index
+        self.refresh()
+
+    def refresh(self) -> None:
+        data = self._draft.data
+        phase = data["phases"][self._index]
+        sets, until = phase["sets"], phase.get("until")
+        listed = not isinstance(sets, str)
+        earlier = [other["name"] for other in data["phases"][: self._index]]
+        redos = filter(None, [*earlier, phase.get("redo")])
+        options = wording.OTHERWISE | {_REDO + name: f"Redo {name}, then go on" for name in redos}
+        self.fields["otherwise"].offer(options)
+        values = phase | (until or {})
+        values |= {
+            "sets": wording.LISTED if listed else sets,
+            "boards": format_boards(sets, items.series_in(data).names) if listed else "",
+            "until": bool(until),
+            "otherwise": _REDO + phase["redo"] if phase.get("redo") else phase["otherwise"],
+            "weights": ", ".join(map(str, phase.get("weights", ()))),
+        }
+        for key, field in self.fields.items():
+            if key in values:
+                field.show(values[key])
+
+        self.show_row("boards", listed)
+        for key in ("correct", "scope", "otherwise"):
+            self.show_row(key, bool(until))
+        self.more.setIcon(icon("up" if self.more.isChecked() else "right"))
+        for key in _FOLDED:
+            unusual = phase.get(key) != Phase.model_fields[key].default
+            self.show_row(key, self.more.isChecked() or unusual or self._editor(key).hasFocus())
+        self._show_problems(listed)
+
+    def focus(self, key: str) -> None:
+        """Put the cursor in the field for one of a phase's keys."""
+        phase = self._draft.data["phases"][self._index]
+        if key == "sets" and not isinstance(phase["sets"], str):
+            key = "boards"
+        elif key == "until" and "until" in phase:
+            key = "correct"
+        elif key == "redo":
+            key = "otherwise"
+        editor = self._editor(key)
+        editor.setFocus()
+        if hasattr(editor, "selectAll"):
+            editor.selectAll()
+
+    def _show_problems(self, listed: bool) -> None:
+        rows = {"sets": "boards" if listed else "sets", "until": "correct", "redo": "otherwise"}
+        found = {
+            rows.get(str(problem.place[2]), problem.place[2]): wording.sentence(problem)
+            for problem in reversed(self._draft.problems)
+            if problem.place[:2] == ("phases", self._index)
+        }
+        every = self._draft.data["phases"]
+        for index, other in enumerate(every):  # a name that is taken is wrong on both phases
+            same = other["name"] == every[self._index]["name"]
+            if same and (problem := self._draft.problem_at("phases", index, "name")):
+                found["name"] = wording.sentence(problem)
+        for key in self.notes.keys() - {"more"}:
+            keys = ("correct", "of") if key == "correct" else (key,)
+            self.complain(key, found.get(key, ""), *map(self._editor, keys))
+
+    def _editor(self, key: str) -> Any:
+        return self.fields[key].editor
+
+    def _field(self, key: str, name: str, editor: QWidget) -> QWidget:
+        field = self.fields[key] = Field(key, name, editor, _TIPS[key])
+        field.edited.connect(self._edit)
+        field.finished.connect(self._draft.end_run)
+        return editor
+
+    def _row(self, key: str, label: str, editor: QWidget) -> None:
+        name = editor.text() if isinstance(editor, QCheckBox) else label
+        self.add(key, label, self._field(key, name, editor))
+
+    def _edit(self, key: str, value: Any) -> None:
+        field = self.fields[key]
+        typing = not isinstance(field.editor, QCheckBox)
+        change = partial(_changed, index=self._index, key=key, value=value)
+        merge = f"phase {self._index} {key}" if typing else ""
+        self._draft.edit(change, f"Change “{field.name}”", merge)
+
+    def _reverse(self) -> None:
+        phase = self._draft.data["phases"][self._index]
+        keys = {key: phase[key][::-1] for key in ("sets", "weights") if key in phase}
+        self._draft.edit(
+            partial(phases.with_phase, index=self._index, **keys), "Reverse the boards"
+        )
+
+
+def _changed(data: Data, index: int, key: str, value: Any) -> Data:
+    """The design after a field of this form is given a value."""
+    phase, series = data["phases"][index], items.series_in(data)
+    keys = {key: value}
+    if key == "sets" and value == wording.LISTED:
+        boards = items.boards_of(phase, series)
+        if not 0 < len(boards) <= _LISTABLE:
+            boards = items.boards_of({"sets": "premises"}, series)
+        keys = {"sets": boards}
+    elif key == "boards":
+        keys = {"sets": parse_boards(value, series.names)}
+    elif key == "until":
+        of = min(10, phase["trials"])
+        usual = {"correct": max(1, of - 1), "of": of, "scope": "phase"}
+        keys = {"until": usual} if value else {"until": None, "redo": None}
+    elif key in _CRITERION:
+        if "until" not in phase:  # a field reports as it is hidden, after its criterion has gone
+            return data
+        keys = {"until": phase["until"] | keys}
+    elif key == "otherwise":
+        redo = value.startswith(_REDO)
+        keys = {"redo": value.removeprefix(_REDO)} if redo else keys | {"redo": None}
+    elif key == "weights":
+        words = re.findall(r"[^\s,;]+", value)
+        keys = {"weights": [int(w) if w.isdecimal() and len(w) < 10 else w for w in words] or None}
+    return phases.with_phase(data, index, **keys)
+
+
+def _count() -> NumberBox:
+    box = NumberBox(1, limits.TRIALS, whole=True)
+    box.setMinimumWidth(60)
+    return box
+
+
+def _chance() -> NumberBox:
+    return NumberBox(0, 1, step=0.05)

@@ -1,0 +1,267 @@
+"""The Design workspace: stimuli on the left, the regime in the middle, details on the right."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from pydantic import ValidationError
+from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTabBar, QWidget
+
+from tiapp.design import Phase, items
+from tiapp.design.items import Data
+from tiapp.gui.commands import Command
+from tiapp.gui.state.draft import draft_of
+from tiapp.gui.theme import GAP, PAD
+from tiapp.gui.views.schedule import ScheduleView, Slot
+from tiapp.gui.widgets import (
+    Card,
+    ElidedLabel,
+    button,
+    column,
+    row,
+    scrolling,
+    set_style,
+    splitter,
+    tool_button,
+)
+from tiapp.gui.wording import located
+from tiapp.gui.workspace import Workspace
+from tiapp.gui.workspaces.design.items_card import ItemsCard
+from tiapp.gui.workspaces.design.pages import AboutPage, ModelPage
+from tiapp.gui.workspaces.design.phase_form import PhaseForm
+from tiapp.gui.workspaces.design.phases_card import PhasesCard
+from tiapp.gui.workspaces.design.series_card import SeriesCard
+from tiapp.words import counted
+
+if TYPE_CHECKING:
+    from tiapp.gui.window import MainWindow
+
+_PAGES = {"phases": "Phase", "model": "Model", "interventions": "About"}  # by what each shows
+
+
+class DesignWorkspace(Workspace):
+    def __init__(self, shell: "MainWindow") -> None:
+        super().__init__(shell)
+        self.draft = draft_of(self.document)
+        self._showing = False
+        self.series = SeriesCard(self.draft)
+        self.items = ItemsCard(self.draft)
+        self.phases = PhasesCard(self.draft)
+        self.schedule = ScheduleView()
+        self.phase_form = PhaseForm(self.draft)
+        self.model = ModelPage(self.draft)
+        self.about = AboutPage(self.draft)
+        self._lay_out()
+        self._build_toolbar()
+
+        self.draft.changed.connect(self._refresh)
+        self.tabs.currentChanged.connect(self._refresh_page)
+        self.document.opened.connect(self._start_at_top)
+        self.items.shown.connect(self.series.diagram.show_series)
+        self.items.table.pasted.connect(self.series.paste)
+        self.series.diagram.clicked.connect(self.items.table.select)
+        self.phases.table.selected.connect(self._show_phase)
+        self.phases.table.pressed.connect(self._turn_to_phase)
+        self.phases.wanted.connect(self._focus_phase)
+        self.schedule.clicked.connect(self.phases.table.select)
+        self.schedule.clicked.connect(self._turn_to_phase)
+
+    def _lay_out(self) -> None:
+        """From the outside in, since Qt restyles a widget each time an ancestor gets a parent."""
+        layout = column(gap=GAP - 2)
+        layout.setContentsMargins(PAD, PAD, PAD, GAP - 2)
+        self.setLayout(layout)
+        layout.addWidget(columns := splitter("design.columns"), 1)
+
+        columns.addWidget(stimuli := splitter("design.stimuli", vertical=True))
+        stimuli.addWidget(self.series)
+        stimuli.addWidget(self.items)
+        stimuli.setSizes([230, 360])
+
+        columns.addWidget(regime := splitter("design.regime", vertical=True))
+        regime.addWidget(self.phases)
+        regime.addWidget(schedule := Card("Schedule: how each phase begins"))
+        schedule.body.addWidget(self.schedule, 1)
+        regime.setSizes([330, 260])
+        regime.setMinimumWidth(440)
+
+        self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
+        self.tabs.setAccessibleName("Details")
+        self._pages = QStackedWidget()
+        columns.addWidget(details := Card("", self.tabs, self._pages))
+        details.setMinimumWidth(290)
+        pages = self.phase_form, self.model, self.about
+        for words, page in zip(_PAGES.values(), pages, strict=True):
+            self.tabs.addTab(words)
+            self._pages.addWidget(area := scrolling(QWidget()))
+            page.setObjectName("content")
+            area.setWidget(page)
+        self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
+
+        columns.setSizes([300, 630, 310])
+        for index, stretch in enumerate((1, 3, 1)):
+            columns.setStretchFactor(index, stretch)
+
+        self.status = ElidedLabel()
+        self.show_button = button("Show me", self.show_problem)
+        self.revert_button = button("Revert", self.draft.discard)
+        self.revert_button.setToolTip("Go back to the last design that had no problems")
+        self.extras_button = button("", self._turn_to_about, "quiet")
+        self.extras_button.setAccessibleName("Show what else the design holds")
+        strip = row(self.status, self.extras_button, self.show_button, self.revert_button)
+        strip.setStretch(0, 1)
+        strip.addStrut(self.show_button.sizeHint().height())  # so that nothing moves as you type
+        layout.addLayout(strip)
+
+    def _build_toolbar(self) -> None:
+        stack = self.document.undo_stack
+        self.undo_button = tool_button("undo", "Undo (Ctrl+Z)")
+        self.redo_button = tool_button("redo", "Redo (Ctrl+Shift+Z)")
+        self.undo_button.clicked.connect(stack.undo)
+        self.redo_button.clicked.connect(stack.redo)
+        self.undo_button.setEnabled(stack.canUndo())
+        self.redo_button.setEnabled(stack.canRedo())
+        stack.canUndoChanged.connect(self.undo_button.setEnabled)
+        stack.canRedoChanged.connect(self.redo_button.setEnabled)
+        self.try_button = button("Watch an agent", self._watch, "primary", "play")
+        self.toolbar = QWidget()
+        self.toolbar.setLayout(
+            row(
+                self.undo_button,
+                self.redo_button,
+                button("Presets…", self._open_gallery),
+                button("Save", self._save),
+                self.try_button,
+                gap=GAP - 2,
+            )
+        )
+
+    def commands(self) -> Sequence[Command]:
+        def edit(
+            name: str, text: str, run: Callable[[], None], *keys: str, section: int = 5
+        ) -> Command:
+            return Command(f"design.{name}", "Edit", text, run, keys, section=section)
+
+        return [
+            edit("paste", "Paste a series", self.series.paste, "Ctrl+Shift+V"),
+            edit("add_item", "Add an item", self.items.add, "Ctrl+I"),
+            edit("add_list", "Add a list", self.series.add_list),
+            edit("link", "Link two lists", self.series.link_lists),
+            edit("circle", "Close a circle", self.series.close_circle),
+            edit("add_phase", "Add a phase", self.phases.add, "Ctrl+T", section=6),
+            edit("copy_phase", "Duplicate the phase", self.phases.duplicate, "Ctrl+D", section=6),
+            edit("problem", "Go to the problem", self.show_problem, "F8", section=7),
+        ]
+
+    def entered(self) -> None:
+        self._showing = True
+        self.draft.apply()
+        self._refresh()
+        self.setFocus()  # not the first button, where Space would paste over the series
+
+    def left(self) -> None:
+        self._showing = False
+        if self.draft.problems and self.draft.is_edited:
+            notice = "Your latest edits have a problem, so this is the design before them."
+            self.shell.notify(notice)
+
+    def show_problem(self) -> None:
+        """Put the cursor at the first problem."""
+        match self.draft.problems[0].place if self.draft.problems else ():
+            case ("series", *_):
+                wrong = (f.editor for f in self.series.chains if f.editor.property("invalid"))
+                next(wrong, self.series.chains[0].editor).setFocus()
+            case ("item", int(item)):
+                self.items.table.select(item)
+                self.items.focus_name()
+            case ("phases", int(index), str(key), *_):
+                self.phases.table.select(index)
+                self._focus_phase(key)
+            case ("phases",):
+                self._focus_phase("trials")
+            case (str(key), *_) if key in _PAGES:
+                self.tabs.setCurrentIndex(list(_PAGES).index(key))
+                self.tabs.setFocus()
+
+    def _refresh(self) -> None:
+        if not self._showing:
+            return
+        data = self.draft.data
+        for part in (self.series, self.items, self.phases):
+            part.refresh()
+        self._refresh_page()
+        self.schedule.show_regime(items.series_in(data), [_column(p) for p in data["phases"]])
+        self._show_phase(self.phases.table.row)
+        for index, (key, words) in enumerate(_PAGES.items()):
+            self.tabs.setTabText(index, words + (" (!)" if self.draft.problem_at(key) else ""))
+        # These would drop a half-typed chain.
+        for name in ("add_item", "add_list", "link", "circle"):
+            self.shell.commands[f"design.{name}"].setEnabled(self.items.isEnabled())
+        self._show_status()
+
+    def _refresh_page(self) -> None:
+        """Model and About are brought up to date only while they are on show."""
+        if index := self.tabs.currentIndex():
+            (self.model, self.about)[index - 1].refresh()
+
+    def _show_status(self) -> None:
+        data, problems, design = self.draft.data, self.draft.problems, self.document.design
+        if problems:
+            more = f" ({len(problems) - 1} more)" if len(problems) > 1 else ""
+            self.status.setText(located(problems[0], data) + more)
+        else:
+            self.status.setText(
+                f"Ready to run: {counted(len(design.series.names), 'item')}, "
+                f"{counted(len(design.series.premises), 'premise')}, "
+                f"{counted(len(design.phases), 'phase')}, "
+                f"at most {counted(design.most_trials(), 'trial')}. "
+                f"Model: {design.model.declaration.title}."
+            )
+        set_style(self.status, "role", "error" if problems else "muted")
+        self.show_button.setVisible(bool(problems))
+        self.revert_button.setVisible(bool(problems) and self.draft.is_edited)
+        self.try_button.setEnabled(not problems)
+        steps = data["interventions"]
+        extras = [counted(len(steps), "intervention")] if steps else []
+        extras += ["a sweep"] if data["cohort"]["sweep"] else []
+        self.extras_button.setText(f"Also holds {' and '.join(extras)}…")
+        self.extras_button.setVisible(bool(extras))
+
+    def _show_phase(self, index: int) -> None:
+        self.phase_form.show_phase(index)
+        self.schedule.select(index)
+
+    def _start_at_top(self) -> None:
+        if self._showing:
+            self.items.table.select(0)
+            self.phases.table.select(0)
+
+    def _turn_to_phase(self) -> None:
+        self.tabs.setCurrentIndex(0)
+
+    def _turn_to_about(self) -> None:
+        self.tabs.setCurrentIndex(2)
+
+    def _focus_phase(self, key: str) -> None:
+        self._turn_to_phase()
+        self.phase_form.focus(key)
+        area = self._pages.currentWidget()
+        if isinstance(area, QScrollArea) and (editor := self.focusWidget()):
+            area.ensureWidgetVisible(editor)
+
+    def _watch(self) -> None:
+        """Show this design, though Inspect was on a lesson or some other agent."""
+        self.shell.commands["classroom.end"].trigger()
+        self.shell.show_workspace("inspect").end_visit()
+
+    def _open_gallery(self) -> None:
+        self.shell.commands["file.gallery"].trigger()
+
+    def _save(self) -> None:
+        self.shell.commands["file.save"].trigger()
+
+
+def _column(phase: Data) -> Slot:
+    try:
+        return Slot(phase["name"], Phase.model_validate(phase))
+    except ValidationError:
+        return Slot(phase["name"], None)

@@ -1,0 +1,96 @@
+"""Choosing what to inspect: a preset, a model, its parameters and a seed."""
+
+import secrets
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from tiapp.design import Design, parse_design, with_cohort, with_model, with_settings
+from tiapp.errors import UserError
+from tiapp.gui.widgets import Label, ModelForm, NumberBox, button, column, row, tool_button
+from tiapp.gui.wording import model_notes
+
+
+class SetupPanel(QWidget):
+    edited = Signal(object, str)  # the new design, and what to call the edit
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._design: Design | None = None
+        self._origin: Design | None = None  # before the latest changes of model
+        self.title = Label(wrap=True)
+        self.presets = button("Presets…")
+        self.open = button("Open…")
+        self.left_out = Label(role="warning", wrap=True)
+        self.model = ModelForm()
+        self.model.edited.connect(self._change_model)
+        self.seed = NumberBox(0, 2**53, whole=True)
+        self.seed.setAccessibleName("Seed")
+        self.seed.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.seed.valueChanged.connect(self._change_seed)
+        self.reseed = tool_button("shuffle", "A new seed, at random")
+        self.reseed.clicked.connect(self.new_seed)
+        seed = row(Label("Seed"), self.seed, self.reseed)
+        seed.setStretch(1, 1)
+        self.setFocusProxy(self.presets)
+        self.notes = Label(role="warning", wrap=True)
+        self.setLayout(
+            column(
+                self.title,
+                row(self.presets, self.open),
+                seed,
+                Label("Model", "heading"),
+                self.left_out,
+                self.model,
+                self.notes,
+                None,
+            )
+        )
+
+    def show_design(self, design: Design) -> None:
+        if design is not self._design:
+            self._origin = None
+            self.left_out.say("")
+        self._design = design
+        self.title.setText(design.title)
+        self.model.set_model(design.model.name, design.model.values)
+        with QSignalBlocker(self.seed):
+            self.seed.setValue(design.cohort.seed)
+        notes = [f"• {each}" for each in design.departures]
+        notes = ["The design departs from its source:", *notes] if notes else []
+        if design.cohort.sweep:
+            notes.append("The cohort's sweep does not apply here: this agent has the values above.")
+        self.notes.say("\n".join(notes))
+
+    def new_seed(self) -> None:
+        self._change_seed(secrets.randbelow(100_000))
+
+    def _change_model(self, settings: dict[str, Any]) -> None:
+        if not (self._design and "model" in settings):
+            what = ", ".join(settings).replace("_", " ")
+            self._edit(partial(with_settings, settings=settings), f"Change {what}")
+            return
+        # Changes in a row start from one design, so a model passed on the way takes nothing.
+        origin = self._origin or self._design
+        data, notes = with_model(origin.data(), settings["model"])
+        if self._edit(lambda _: parse_design(data), "Change model"):
+            self._origin = origin
+            self.left_out.say(model_notes(notes))
+
+    def _change_seed(self, seed: float) -> None:
+        self._edit(partial(with_cohort, seed=int(seed)), "Change seed")
+
+    def _edit(self, change: Callable[[Design], Design], text: str) -> bool:
+        if self._design:
+            try:
+                design = change(self._design)
+            except UserError as error:
+                self.model.problem.say(str(error))
+            else:
+                self.model.problem.say("")
+                self.edited.emit(design, text)
+                return True
+        return False

@@ -1,0 +1,201 @@
+"""What if: branching a run at a trial. A branch is a design with one more intervention."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QComboBox, QFormLayout, QListWidget, QSizePolicy, QWidget
+
+from tiapp.design import Design, Intervention, changed
+from tiapp.errors import UserError
+from tiapp.gui.looks import Looks
+from tiapp.gui.state.scene import Scene
+from tiapp.gui.widgets import Label, ParameterForm, button, column, row
+from tiapp.models.base import Parameter, Values
+
+_PRESENT, _SET = "present a board", "change parameters"
+_FEEDBACK = {"None: a probe": "none", "If right": "differential", "Whatever it takes": "reward-all"}
+
+
+def compared(design: Design) -> Design | None:
+    return design.inspection.compare if design.inspection else None
+
+
+def with_comparison(design: Design, other: Design | None) -> Design:
+    """`design`, to be shown beside `other` or alone."""
+    inspection = {"compare": changed(other, inspection=None).data()} if other else None
+    return changed(design, inspection=inspection)
+
+
+def branch(design: Design, step: Intervention) -> Design:
+    """`design` with `step`, shown beside the original unless it is already being compared."""
+    steps = sorted([*design.interventions, step], key=lambda each: each.after_trial)
+    return with_comparison(changed(design, interventions=steps), compared(design) or design)
+
+
+def describe(step: Intervention, design: Design) -> str:
+    model = design.model.declaration
+    if step.present:
+        what = f"Present {', '.join(step.present)}"
+    elif step.set is not None:
+        what = _listed(step.set, model.parameters)
+    else:
+        edit = next(edit for edit in model.edits if edit.name == step.edit)
+        given = ", ".join(filter(None, [step.item, _listed(step.values or {}, edit.parameters)]))
+        what = f"{edit.title} ({given})" if given else edit.title
+    return f"After trial {step.after_trial:,}: {what}"
+
+
+def differences(design: Design, other: Design) -> str:
+    """A name for `design` that tells it from `other`."""
+    model, theirs = design.model, other.model
+    steps = [step for step in design.interventions if step not in other.interventions]
+    parts = [describe(step, design) for step in steps]
+    parts.append(model.declaration.title)
+    if (design.chains, design.phases) != (other.chains, other.phases):
+        parts.append(design.title if design.title != other.title else "phases differ")
+    if model.name == theirs.name:
+        own = {name: value for name, value in model.values.items() if theirs.values[name] != value}
+        parts.append(_listed(own, model.declaration.parameters))
+    parts.append(f"seed {design.cohort.seed}")
+    if design.cohort.first_agent != other.cohort.first_agent:
+        parts.append(f"agent {design.cohort.first_agent:,}")
+    return " · ".join(filter(None, parts))
+
+
+def _listed(values: Values, parameters: Sequence[Parameter]) -> str:
+    """As the forms name them."""
+    words = {k: ("off", "on")[v] if isinstance(v, bool) else v for k, v in values.items()}
+    given = [each for each in parameters if each.name in values]
+    return ", ".join(f"{each.symbol or each.title} = {words[each.name]}" for each in given)
+
+
+class WhatIfPanel(QWidget):
+    edited = Signal(object, str, int)  # the new design, what to call the edit, the trial to show
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._scene: Scene | None = None
+        self._design: Design | None = None
+        self.intro = Label(role="muted", wrap=True)
+        self.kind = _combo("What to do")
+        self.kind.currentIndexChanged.connect(self._show_kind)
+        self.items = [_combo(name) for name in ("Item", "Second item", "Third item")]
+        self.feedback = _combo("Reward")
+        for text, value in _FEEDBACK.items():
+            self.feedback.addItem(text, value)
+        self._rows = QFormLayout()
+        for field in (*self.items, self.feedback):
+            self._rows.addRow(Label(field.accessibleName()), field)
+        self.form = ParameterForm()
+        self.problem = Label(role="error", wrap=True)
+        self.apply = button("Branch here", self._branch, "primary", "branch")
+        self.made_heading = Label("In this run", "heading")
+        self.made = QListWidget()
+        self.made.setWordWrap(True)
+        self.made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.made.setMinimumHeight(40)
+        self.made.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.made.setAccessibleName("Interventions in this run")
+        self.remove = button("Remove", self._remove, "quiet")
+        parts = (self.intro, self.kind, self._rows, self.form, self.problem, self.apply)
+        made = (row(self.made_heading, None, self.remove), self.made)
+        self.setFocusProxy(self.kind)
+        self.setLayout(layout := column(*parts, *made, None))
+        layout.setStretchFactor(self.made, 100)
+
+    def show_scene(self, scene: Scene) -> None:
+        last, self._scene = self._scene, scene
+        self.intro.setText(
+            f"Branch after trial {scene.trial:,}. The original run stays beside the branch."
+        )
+        if scene.run.design is not self._design:
+            self._set_design(scene.run.design)
+        elif last and last.moment.values != scene.moment.values:
+            self._show_kind()
+
+    def choose_board(self, items: tuple[int, ...]) -> None:
+        self.kind.setCurrentIndex(self.kind.findData(_PRESENT))
+        for combo, item in zip(self.items, (*items, -1), strict=False):
+            combo.setCurrentIndex(combo.findData(item))
+
+    def _set_design(self, design: Design) -> None:
+        last, self._design = self._design, design
+        looks, model = Looks.of(design), design.model.declaration
+        if last is None or Looks.of(last) != looks:
+            for place, combo in enumerate(self.items):
+                combo.clear()
+                if place == 2:
+                    combo.addItem("None", -1)
+                for item, name in enumerate(looks.names):
+                    combo.addItem(looks.icon(item), name, item)
+                combo.setCurrentIndex(place % 2)
+        if last is None or last.model.name != model.name:
+            self.kind.blockSignals(True)
+            self.kind.clear()
+            self.kind.addItem(_PRESENT.capitalize(), _PRESENT)
+            if not all(parameter.structural for parameter in model.parameters):
+                self.kind.addItem(_SET.capitalize(), _SET)
+            for edit in model.edits:
+                self.kind.addItem(edit.title, edit.name)
+            self.kind.blockSignals(False)
+        self.made.clear()
+        self.made.addItems([describe(step, design) for step in design.interventions])
+        self.made.setCurrentRow(self.made.count() - 1)
+        for widget in (self.made_heading, self.made, self.remove):
+            widget.setVisible(bool(design.interventions))
+        self._show_kind()
+
+    def _show_kind(self) -> None:
+        assert self._scene
+        kind, model = self.kind.currentData(), self._scene.run.model
+        edit = next((edit for edit in model.edits if edit.name == kind), None)
+        for field in (*self.items, self.feedback):
+            needed = edit is not None and edit.takes_item and field is self.items[0]
+            self._rows.setRowVisible(field, kind == _PRESENT or needed)
+        if kind == _SET:
+            self.form.set_parameters([each for each in model.parameters if not each.structural])
+            self.form.set_values(self._scene.moment.values)
+        else:
+            self.form.set_parameters(edit.parameters if edit else ())
+        self.problem.say("")
+
+    def _step(self, scene: Scene) -> Intervention:
+        kind, names, trial = self.kind.currentData(), scene.run.names, scene.trial
+        items = [names[combo.currentData()] for combo in self.items if combo.currentData() >= 0]
+        if kind == _PRESENT:
+            feedback = self.feedback.currentData()
+            return Intervention(after_trial=trial, present=tuple(items), feedback=feedback)
+        values = self.form.values()
+        if kind == _SET:
+            if new := {k: v for k, v in values.items() if v != scene.moment.values[k]}:
+                return Intervention(after_trial=trial, set=new)
+            raise UserError("Change a value first.")
+        item = items[0] if self._rows.isRowVisible(self.items[0]) else None
+        return Intervention(after_trial=trial, edit=kind, item=item, values=values)
+
+    def _branch(self) -> None:
+        if self._scene and self._design:
+            try:
+                step = self._step(self._scene)
+                design = branch(self._design, step)
+            except UserError as error:
+                self.problem.say(str(error))
+            else:
+                self.edited.emit(design, "Branch", step.after_trial + bool(step.present))
+
+    def _remove(self) -> None:
+        if self._scene and self._design:
+            steps = list(self._design.interventions)
+            del steps[self.made.currentRow()]
+            design = changed(self._design, interventions=steps)
+            if compared(design) == with_comparison(design, None):
+                design = with_comparison(design, None)
+            self.edited.emit(design, "Remove a branch", self._scene.trial)
+
+
+def _combo(name: str) -> QComboBox:
+    combo = QComboBox()
+    combo.setAccessibleName(name)
+    combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    combo.setMinimumContentsLength(8)
+    return combo

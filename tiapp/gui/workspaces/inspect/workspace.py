@@ -1,0 +1,394 @@
+"""The Inspect workspace. It shows the document's design, or visits another without changing it."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QStackedWidget, QWidget
+
+from tiapp.design import Design, with_cohort
+from tiapp.design.feasibility import obstacles
+from tiapp.engine import Script, Session
+from tiapp.errors import UserError
+from tiapp.gui import dialogs
+from tiapp.gui.commands import Command
+from tiapp.gui.state.document import Document
+from tiapp.gui.state.player import Player
+from tiapp.gui.theme import GAP, PAD
+from tiapp.gui.views.latest_task import LatestTaskRunner
+from tiapp.gui.views.pane import NarrowPane, Pane, WidePane
+from tiapp.gui.views.transport import Transport
+from tiapp.gui.widgets import (
+    Card,
+    ElidedLabel,
+    Label,
+    ProgressStrip,
+    button,
+    column,
+    row,
+    scrolling,
+    tool_button,
+)
+from tiapp.gui.window import MainWindow
+from tiapp.gui.workspace import Workspace
+from tiapp.gui.workspaces.inspect.playback_actions import PlaybackActions
+from tiapp.gui.workspaces.inspect.saving import Exporter, lone_agent, save_inspection
+from tiapp.gui.workspaces.inspect.setup import SetupPanel
+from tiapp.gui.workspaces.inspect.whatif import WhatIfPanel, compared, differences, with_comparison
+
+_DRAWER_WIDTH = 21  # in lines of text
+
+
+class InspectWorkspace(Workspace):
+    """Move in time through `player`, which also holds the scenes and signals each new one."""
+
+    def __init__(self, shell: MainWindow) -> None:
+        super().__init__(shell)
+        self.design = self.document.design
+        self.visiting = False
+        self._visited = Document(self.design, None, self)  # a visit's edits, to be undone apart
+        self._visited.changed.connect(self._follow_visit)
+        shell.undo.addStack(self._visited.undo_stack)
+        self._script: Script | None = None
+        self._loaded = False
+        self._trial: int | None = _saved_trial(self.design)  # to show at the next load
+        self._home_trial = 0
+        self.player = Player(self)
+        self.player.scenes_changed.connect(self._show_scenes)
+        self.player.failed.connect(self._show_failure)
+        self._playback = PlaybackActions(self.player, self)
+        self._playback.said.connect(shell.notify)
+        self.exporter = Exporter(self)
+        self.exporter.exported.connect(shell.notify)
+        self.setup: SetupPanel | None = None
+        self.what_if: WhatIfPanel | None = None
+        self._pair_of_panes: list[NarrowPane] = []
+        self._build_toolbar()
+        self._build()
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.document.changed.connect(self._follow_document)
+        self.document.opened.connect(self._open_document)
+
+    # What other workspaces and lessons use.
+
+    @property
+    def busy(self) -> bool:
+        """Whether anything on show is still being worked out."""
+        return self.player.busy or any(each.busy for each in self.findChildren(LatestTaskRunner))
+
+    @property
+    def panes(self) -> Sequence[Pane]:
+        """The panes on show: the design's agent first."""
+        return self._pair_of_panes if len(self.player.scenes) == 2 else [self.wide]
+
+    def go_to(self, trial: int) -> None:
+        self.player.go_to(trial)
+
+    def show_page(self, title: str) -> None:
+        """Such as "Over trials", "Log", "Raster" or the title of one of the model's views."""
+        for pane in (self.wide, *self._pair_of_panes):
+            pane.pages.show_page(title)
+
+    def visit(self, design: Design, trial: int = 0, label: str = "") -> None:
+        self._begin_visit(design, label, None)
+        self._load(design, trial or _saved_trial(design))
+
+    def visit_session(self, session: Session, label: str = "") -> None:
+        self._begin_visit(session.design, label, session.script)
+        self._load(session.design, 0, session)
+        if session.script:
+            self.show_page("Accuracy")
+
+    def end_visit(self) -> None:
+        if self.visiting:
+            self._leave_visit()
+            self._load(self.document.design, self._home_trial)
+
+    def edit(self, design: Design, text: str, trial: int | None = None) -> None:
+        """Change what is inspected: the document, unless this is a visit."""
+        document = self._visited if self.visiting else self.document
+        if design != document.design:
+            self._trial = trial
+            document.edit(design, text, merge=text if text.startswith("Change") else "")
+
+    # Building.
+
+    def _build_toolbar(self) -> None:
+        self.setup_button = button("Set-up", self._toggle_setup, icon_name="settings")
+        self.setup_button.setToolTip("Choose the preset, model, parameters and seed (Ctrl+P)")
+        self.what_if_button = button("What if", self._toggle_what_if, icon_name="branch")
+        self.what_if_button.setToolTip("Branch from this trial (Ctrl+I)")
+        self.compare_button = button("Compare", self._toggle_comparison, icon_name="compare")
+        self.compare_button.setToolTip("Keep this run beside another model or seed (Ctrl+B)")
+        self.export_button = button("Export", icon_name="export")
+        self.export_button.setProperty("menu", True)
+        self.export_button.setMenu(QMenu(self.export_button))
+        buttons = (self.setup_button, self.what_if_button, self.compare_button)
+        for each in buttons:
+            each.setCheckable(True)
+        self.toolbar = QWidget()
+        self.toolbar.setLayout(row(*buttons, self.export_button, gap=GAP - 2))
+
+    def _build(self) -> None:
+        self.banner_text = ElidedLabel()
+        self.back_button = button("Back to my design", self.end_visit, "quiet", "left")
+        self.banner = QFrame()
+        self.banner.setProperty("role", "banner")
+        self.banner.setLayout(row(self.back_button, self.banner_text, None, margin=3))
+        self.drawer = Card("Set-up")
+        self.drawer.setFixedWidth(_DRAWER_WIDTH * self.font().pixelSize())
+        close = tool_button("close", "Close this panel")
+        close.clicked.connect(self._close_drawer)
+        self.drawer.header.addWidget(close)
+        self._panels = QStackedWidget()
+        self.drawer.body.addWidget(self._panels)
+        self.wide = WidePane(self.player)
+        self.wide.board_chosen.connect(self._offer_board)
+        self.message = Label(role="muted", wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._stage = QStackedWidget()
+        self._stage.addWidget(self.message)
+        self._stage.addWidget(self.wide)
+        self.transport = Transport(self.player)
+        middle = row(self.drawer, self._stage)
+        layout = column(self.banner, middle, ProgressStrip(self.exporter.runner), self.transport)
+        layout.setContentsMargins(PAD, GAP + 2, PAD, GAP + 2)
+        layout.setStretchFactor(middle, 1)
+        self.setLayout(layout)
+        self.banner.hide()
+        self.drawer.hide()
+
+    def commands(self) -> Sequence[Command]:
+        states = partial(self._export, "states")
+        rows: list[tuple[str, str, str, Callable[[], object], tuple[str, ...]]] = [
+            ("setup", "Run", "Model, parameters and seed", self.setup_button.click, ("Ctrl+P",)),
+            ("what-if", "Run", "What if", self.what_if_button.click, ("Ctrl+I",)),
+            ("compare", "Run", "Compare side by side", self.compare_button.click, ("Ctrl+B",)),
+            ("export", "File", "Export this agent's results…", self._export, ("Ctrl+E",)),
+            ("export.states", "File", "Export with every weight and spike…", states, ()),
+            ("export.inspection", "File", "Save this inspection…", self._save_inspection, ()),
+        ]
+        own = [
+            Command(f"inspect.{name}", menu, text, run, keys, section=6)
+            for name, menu, text, run, keys in rows
+        ]
+        return [*self._playback.commands(), *own]
+
+    def entered(self) -> None:
+        if self.export_button.menu().isEmpty():
+            actions = {
+                name.removeprefix("inspect."): action
+                for name, action in self.shell.commands.items()
+                if name.startswith("inspect.")
+            }
+            self.transport.attach(actions)
+            self.export_button.menu().addActions([a for n, a in actions.items() if "export" in n])
+        if not self._loaded:
+            self._load(self.document.design, self._trial)
+        self._enable_commands()
+        self._choose_undo()
+        self.setFocus()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_scenes()
+
+    def left(self) -> None:
+        self.player.pause()
+        self._choose_undo()
+
+    def shutdown(self) -> None:
+        self.player.pause()
+
+    # Loading.
+
+    def _follow_document(self, design: Design) -> None:
+        if self.visiting:
+            self._leave_visit()
+            self._trial = self._home_trial
+        self._loaded = False
+        if self.shell.current == "inspect":
+            self._load(design, self._trial)
+
+    def _follow_visit(self, design: Design) -> None:
+        self._load(design, self._trial)
+
+    def _choose_undo(self) -> None:
+        visiting = self.visiting and self.shell.current == "inspect"
+        (self._visited if visiting else self.document).undo_stack.setActive()
+
+    def _open_document(self) -> None:
+        self._trial = _saved_trial(self.document.design)
+        if self._loaded:
+            self.player.pause()
+            self._load(self.document.design, self._trial)
+
+    def _begin_visit(self, design: Design, label: str, script: Script | None) -> None:
+        self.player.pause()
+        if not self.visiting:
+            self._home_trial = self.player.trial
+        self.visiting, self._script = True, script
+        with QSignalBlocker(self._visited):
+            self._visited.open(design)
+        self._choose_undo()
+        self.banner_text.setText(f"Showing {label or design.title}")
+        self.banner.show()
+        self.shows_document = False
+        self.shell.show_title()
+
+    def _leave_visit(self) -> None:
+        self.visiting, self._script, self.shows_document = False, None, True
+        self._choose_undo()
+        self.banner.hide()
+        self.shell.show_title()
+
+    def _load(self, design: Design, trial: int | None, session: Session | None = None) -> None:
+        self.design, self._loaded, self._trial = design, True, None
+        model = design.model.declaration
+        agent = design.cohort.first_agent
+        summary = f"{model.title} · seed {design.cohort.seed}" + f" · agent {agent:,}" * (agent > 1)
+        self.setup_button.setText(summary.replace("&", "&&"))
+        self.compare_button.setChecked(compared(design) is not None)
+        if self.setup:
+            self.setup.show_design(design)
+        if self._script and self.what_if_button.isChecked():
+            self._close_drawer()
+        if self.what_if:
+            self.what_if.setEnabled(False)  # until its scene is of this design
+        self._enable_commands()
+        self.player.load(design, trial, self._script, session)
+        scene = self.player.scene
+        if self.player.seek_task.busy and (scene is None or scene.run.model is not model):
+            self.message.setText(f"Preparing {model.title}…")
+            self._stage.setCurrentWidget(self.message)
+
+    def _enable_commands(self) -> None:
+        model, own = self.design.model.declaration, self._script is None
+        self.what_if_button.setEnabled(own)
+        self.export_button.setEnabled(own)
+        for names, possible in (
+            ("time.on time.back", model.has_raster),
+            ("until.stack", model.has_rules),
+            ("until.stable", any(variable.plotted for variable in model.variables)),
+            ("what-if export export.states export.inspection", own),
+        ):
+            for name in names.split():
+                self.shell.commands[f"inspect.{name}"].setEnabled(possible)
+
+    # Showing.
+
+    def _show_scenes(self) -> None:
+        scenes = self.player.scenes
+        if not scenes or scenes[0].run.model is not self.design.model.declaration:
+            self._stage.setCurrentWidget(self.message)
+            return
+        if len(scenes) == 2:
+            self._show_pair(scenes[0].run.design, scenes[1].run.design)
+        else:
+            self._stage.setCurrentWidget(self.wide)
+        if self.isVisibleTo(self.shell):
+            for pane, scene in zip(self.panes, scenes, strict=True):
+                pane.show_scene(scene)
+        if self.what_if and self.what_if_button.isChecked():
+            self.what_if.show_scene(scenes[0])
+        if self.what_if:
+            self.what_if.setEnabled(scenes[0].run.design is self.design)
+
+    def _show_pair(self, design: Design, other: Design) -> None:
+        if not self._pair_of_panes:
+            ours, theirs = self._pair_of_panes = [NarrowPane(self.player), NarrowPane(self.player)]
+            ours.board_chosen.connect(self._offer_board)
+            ours.pages.tabs.turned.connect(theirs.pages.show_page)
+            theirs.pages.tabs.turned.connect(ours.pages.show_page)
+            both = QWidget()
+            both.setLayout(halves := row())
+            for pane in self._pair_of_panes:
+                pane.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+                halves.addWidget(pane, 1)
+            self._stage.addWidget(both)
+        ours, theirs = self._pair_of_panes
+        ours.title.setText(f"This run: {differences(design, other)}")
+        theirs.title.setText(f"Original: {differences(other, design)}")
+        self._stage.setCurrentIndex(2)
+
+    def _show_failure(self, error: Exception) -> None:
+        lead, other = "This design cannot be run.", compared(self.design)
+        if other and obstacles(other) and not obstacles(self.design):
+            lead = "The design that this one is compared with cannot be run. Turn Compare off."
+        self.message.setText(f"{lead}\n{error}")
+        if self.player.scenes or not isinstance(error, UserError):
+            dialogs.show_error(self, error)
+
+    # The drawer.
+
+    def _toggle_setup(self) -> None:
+        if self.setup is None:
+            self.setup = SetupPanel()
+            self.setup.edited.connect(self.edit)
+            self.setup.presets.clicked.connect(self._open_gallery)
+            self.setup.open.clicked.connect(self._open_file)
+            self.setup.show_design(self.design)
+        self.what_if_button.setChecked(False)
+        self._show_drawer("Set-up", self.setup, self.setup_button.isChecked())
+
+    def _toggle_what_if(self) -> None:
+        if self.what_if is None:
+            self.what_if = WhatIfPanel()
+            self.what_if.edited.connect(self.edit)
+            self.what_if.setEnabled(False)
+        self.setup_button.setChecked(False)
+        self.player.pause()
+        self._show_scenes()
+        self._show_drawer("What if", self.what_if, self.what_if_button.isChecked())
+
+    def _show_drawer(self, title: str, panel: QWidget, wanted: bool) -> None:
+        if panel.parent() is None:
+            self._panels.addWidget(scrolling(panel))
+        self._panels.setCurrentWidget(panel.parentWidget().parentWidget())  # type: ignore[union-attr,arg-type]
+        self.drawer.heading.setText(title)
+        self.drawer.setVisible(wanted)
+        (panel if wanted else self).setFocus()
+
+    def _close_drawer(self) -> None:
+        for each in (self.setup_button, self.what_if_button):
+            if each.isChecked():
+                each.click()
+
+    def _offer_board(self, items: tuple[int, ...]) -> None:
+        if not self.what_if_button.isChecked():
+            self.what_if_button.click()
+        if self.what_if:
+            self.what_if.choose_board(items)
+
+    def _toggle_comparison(self) -> None:
+        other = None if compared(self.design) else self.design
+        self.edit(with_comparison(self.design, other), "Change the comparison")
+        if other:
+            if not self.setup_button.isChecked():
+                self.setup_button.click()
+            self.shell.notify("Now change the model, a parameter or the seed.")
+
+    def _open_gallery(self) -> None:
+        self.shell.commands["file.gallery"].trigger()
+
+    def _open_file(self) -> None:
+        self.shell.commands["file.open"].trigger()
+
+    # Files.
+
+    def _export(self, record: str | None = None) -> None:
+        self.player.pause()
+        self.exporter.export(
+            with_cohort(lone_agent(self.design), record=record), self.document.path
+        )
+
+    def _save_inspection(self) -> None:
+        self.player.pause()
+        name = f"inspection-trial-{self.player.trial}.toml"
+        if path := dialogs.ask_save_path(self, "Save this inspection", name, "Designs (*.toml)"):
+            save_inspection(self.design, self.player.trial, path)
+            self.shell.notify(f"Saved {path.name}. Opening it returns to this trial.")
+
+
+def _saved_trial(design: Design) -> int:
+    return design.inspection.trial if design.inspection else 0

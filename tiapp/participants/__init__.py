@@ -1,0 +1,1 @@
+"""A person in the subject's place."""

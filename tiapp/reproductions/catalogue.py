@@ -1,0 +1,82 @@
+"""Every reproduction by name, and running them."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from tiapp.engine import Cancelled
+from tiapp.errors import UserError, suggest
+from tiapp.reproductions import (
+    bryson_choices,
+    bryson_figures,
+    bryson_predictions,
+    bryson_training,
+    wu,
+)
+from tiapp.reproductions.cohorts import CohortCache, Reproduction
+from tiapp.reproductions.report import Report, Section
+
+SEED = 2007  # nothing was tuned on it
+_SMALL = 2  # a reproduction's work apart from networks, in networks
+
+REPRODUCTIONS: dict[str, Reproduction] = {
+    each.name: each
+    for module in (bryson_training, bryson_figures, bryson_choices, bryson_predictions, wu)
+    for each in module.REPRODUCTIONS
+}
+
+
+def named(name: str | None) -> list[Reproduction]:
+    """One reproduction, a paper's or, for None, all of them."""
+    chosen = [each for key, each in REPRODUCTIONS.items() if name in (None, key, _paper(key))]
+    if not chosen:
+        known = dict.fromkeys([*map(_paper, REPRODUCTIONS), *REPRODUCTIONS])
+        raise UserError(f"There is no reproduction “{name}”. {suggest(name, known)}")
+    return chosen
+
+
+def reproduce(
+    name: str | None = None,
+    *,
+    seed: int = SEED,
+    jobs: int | None = None,
+    progress: Callable[[int, int], None] | None = None,
+    cancel: threading.Event | None = None,
+) -> Report:
+    """Set published figures beside ours: see the result's `.table`, `.sections` and `.save`.
+
+    `name` is one of `REPRODUCTIONS`, or a paper: `bryson2007` or `wu2001`. `progress` is told the
+    work done and the work in all. Setting `cancel` keeps the sections that had finished.
+    """
+    chosen, sections, done = named(name), [], 0
+    total = sum(_SMALL + each.networks for each in chosen)
+
+    def advance(steps: int = 1) -> None:
+        nonlocal done
+        done = min(done + steps, due)
+        if progress:
+            progress(done, total)
+
+    cohorts, due = CohortCache(seed, jobs, cancel, advance), 0
+    with suppress(Cancelled):
+        for each in chosen:
+            if cancel and cancel.is_set():
+                break
+            due += _SMALL + each.networks
+            cohorts.designs.clear()
+            rows, charts = each.compute(cohorts)
+            departures = dict.fromkeys(
+                departure
+                for design in cohorts.designs
+                for model in [design.model]
+                for departure in (*design.departures, *model.declaration.departures(model.values))
+            )
+            sections.append(
+                Section(each.name, each.title, each.method, rows, charts, [*departures])
+            )
+            advance(due - done)
+    return Report(sections, seed, complete=len(sections) == len(chosen))
+
+
+def _paper(name: str) -> str:
+    return name.partition("-")[0]
