@@ -6,10 +6,11 @@ from PySide6.QtWidgets import QApplication
 from tests.support import PUPPET, design_of
 from tiapp import models
 from tiapp.engine import Session
-from tiapp.gui.state import player, stack
+from tiapp.gui.state import player
 from tiapp.gui.state.player import SPEEDS
 from tiapp.gui.state.scene import Beat
 from tiapp.gui.state.scene_source import SceneSource
+from tiapp.gui.views import stack
 
 
 def test_keys_step_back_and_forth_and_every_view_shows_that_moment(user):
