@@ -172,14 +172,14 @@ def twins(plots, first="", second=""):
 
 def test_cohorts_with_the_same_title_are_both_plotted(taught):
     [chart] = taught(*twins("learning"))[0].charts
-    assert [each.name for each in chart.series] == ["Same (few) (n = 2)", "Same (many) (n = 3)"]
+    assert [each.name for each in chart.traces] == ["Same (few) (n = 2)", "Same (many) (n = 3)"]
 
 
 def test_a_second_sweep_is_plotted_or_refused_but_never_dropped(taught):
     sweeps = ", sweep = { alpha = [0.2, 0.4] }", ", sweep = { alpha = [0.1, 0.3] }"
     [chart] = taught(*twins("sweep", *sweeps))[0].charts
     assert chart.categories == ["0.1", "0.2", "0.3", "0.4"]
-    drawn = [each.x[np.isfinite(each.y)].round().tolist() for each in chart.series]
+    drawn = [each.x[np.isfinite(each.y)].round().tolist() for each in chart.traces]
     assert drawn == [[1, 3], [0, 2]]
     grid = ", sweep = { alpha = [0.1, 0.2], beta = [1.0, 2.0] }"
     with pytest.raises(UserError, match="heat map shows one cohort"):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import tiapp
-from tiapp.charts import Plot, Series
+from tiapp.charts import Plot, Trace
 from tiapp.charts.drawing import svg
 from tiapp.cli import main
 from tiapp.reproductions import Report, Section
@@ -63,7 +63,7 @@ def test_the_seed_alone_decides_the_figures():
 
 def test_text_stays_text_on_the_page():
     odd = "<b>$x$</b>"
-    plot = Plot(odd, odd, odd, [Series(odd, [0], [1], style="bars")], [odd], note=odd)
+    plot = Plot(odd, odd, odd, [Trace(odd, [0], [1], style="bars")], [odd], note=odd)
     row = by_print(odd, odd, Figure(1), 1)
     page = Report([Section("bryson2007-odd", odd, odd, [row], [plot], [odd])], 1).html()
     drawing = ElementTree.fromstring(re.search("<svg.*</svg>", page, re.DOTALL)[0])
@@ -71,7 +71,7 @@ def test_text_stays_text_on_the_page():
 
 
 def test_a_drawn_line_breaks_at_a_gap_and_a_lone_point_shows():
-    line = Series("Ours", range(7), [5, 5, np.nan, 5, np.nan, 5, 5])
+    line = Trace("Ours", range(7), [5, 5, np.nan, 5, np.nan, 5, 5])
     drawing = svg(Plot("", "", "", [line]))
     path, marks = re.search(
         r'(?s)<path d="([^"]*)" clip-path[^>]*#0072b2(.*?)</g>', drawing

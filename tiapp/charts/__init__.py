@@ -11,7 +11,7 @@ Table = dict[str, list[Any]]
 
 
 @dataclass(frozen=True, eq=False)
-class Series:
+class Trace:
     """One set of marks. `low` and `high` bound an interval round each `y`. NaN breaks a line."""
 
     name: str
@@ -41,12 +41,12 @@ class Band:
 
 @dataclass(frozen=True, eq=False)
 class Plot:
-    """Series on shared axes. With `categories`, x counts along them from 0."""
+    """Traces on shared axes. With `categories`, x counts along them from 0."""
 
     title: str
     x_label: str
     y_label: str
-    series: Sequence[Series]
+    traces: Sequence[Trace]
     categories: Sequence[str] = ()
     y_range: tuple[float, float] | None = None
     levels: dict[str, float] = field(default_factory=dict)  # labelled horizontal lines
@@ -57,14 +57,14 @@ class Plot:
         """The numbers behind the chart, a row a mark."""
         rows = [
             (
-                series.name,
+                trace.name,
                 self.categories[round(x)] if self.categories else x,
-                series.y[k],
-                None if series.low is None else series.low[k],
-                None if series.high is None else series.high[k],
+                trace.y[k],
+                None if trace.low is None else trace.low[k],
+                None if trace.high is None else trace.high[k],
             )
-            for series in self.series
-            for k, x in enumerate(series.x)
+            for trace in self.traces
+            for k, x in enumerate(trace.x)
         ]
         names = ("series", "x", "y", "low", "high")
         return {name: [row[k] for row in rows] for k, name in enumerate(names)}

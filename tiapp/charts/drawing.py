@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
-from tiapp.charts import Chart, Plot, Raster, Series
+from tiapp.charts import Chart, Plot, Raster, Trace
 
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#4aa8dd")
 _INK, _MUTED, _FAINT = "#1b2230", "#5d6778", "#eef1f5"
@@ -37,7 +37,7 @@ def svg(chart: Chart) -> str:
         else:
             assert isinstance(chart, Plot)  # no reproduction has a heat map
             _plot(axes, chart)
-            wide = max(len(series.name) for series in chart.series) > 24
+            wide = max(len(trace.name) for trace in chart.traces) > 24
             figure.legend(loc="outside lower center", ncols=2 if wide else 3 + 2 * _by_item(chart))
         buffer = io.StringIO()
         figure.savefig(
@@ -47,15 +47,15 @@ def svg(chart: Chart) -> str:
 
 
 def _by_item(plot: Plot) -> bool:
-    return all(series.item is not None for series in plot.series)
+    return all(trace.item is not None for trace in plot.traces)
 
 
 def _plot(axes: Axes, plot: Plot) -> None:
-    bars = [series for series in plot.series if series.style == "bars"]
+    bars = [trace for trace in plot.traces if trace.style == "bars"]
     colours, markers = cycle(_COLOURS), cycle("Do^s")
-    for series in plot.series:
-        x, spread = np.asarray(series.x, float), _spread(series)
-        if series.published:
+    for trace in plot.traces:
+        x, spread = np.asarray(trace.x, float), _spread(trace)
+        if trace.published:
             marker = next(markers)
             face = _INK if marker == "D" else "white"
             style = {
@@ -68,32 +68,32 @@ def _plot(axes: Axes, plot: Plot) -> None:
                 "clip_on": False,
             }
             x = x + 0.25 * (spread is not None)  # clear of our own whiskers
-            axes.errorbar(x, series.y, spread, label=series.name, **style)  # type: ignore[arg-type]
-        elif series.style == "bars":
+            axes.errorbar(x, trace.y, spread, label=trace.name, **style)  # type: ignore[arg-type]
+        elif trace.style == "bars":
             width = 0.8 / len(bars)
-            x = x - 0.4 + width * (bars.index(series) + 0.5)
+            x = x - 0.4 + width * (bars.index(trace) + 0.5)
             whiskers = {"ecolor": _INK, "lw": 1}
             axes.bar(
                 x,
-                series.y,
+                trace.y,
                 width,
                 yerr=spread,
                 color=next(colours),
-                label=series.name,
+                label=trace.name,
                 error_kw=whiskers,
             )
         else:
-            marked = series.alone().tolist() if series.style == "line" else [True] * len(x)
-            shape = ("o" if any(marked) else "") + ("" if series.style == "points" else "-")
+            marked = trace.alone().tolist() if trace.style == "line" else [True] * len(x)
+            shape = ("o" if any(marked) else "") + ("" if trace.style == "points" else "-")
             axes.errorbar(
                 x,
-                series.y,
+                trace.y,
                 spread,
                 fmt=shape,
                 markevery=marked,
                 color=next(colours),
                 ms=4,
-                label=series.name,
+                label=trace.name,
             )
     for label, level in plot.levels.items():
         axes.axhline(level, color=_MUTED, lw=0.8, ls="--")
@@ -133,10 +133,10 @@ def _plot(axes: Axes, plot: Plot) -> None:
     axes.grid(axis="y", color=_FAINT)
 
 
-def _spread(series: Series) -> np.ndarray | None:
-    if series.low is None or series.high is None:
+def _spread(trace: Trace) -> np.ndarray | None:
+    if trace.low is None or trace.high is None:
         return None
-    return np.abs(np.array([series.low, series.high], float) - np.asarray(series.y, float))
+    return np.abs(np.array([trace.low, trace.high], float) - np.asarray(trace.y, float))
 
 
 def _raster(axes: Axes, raster: Raster) -> None:

@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPainterPath, QPixmap
 
 from tiapp.design import Design, Look
 from tiapp.design.schema import Shape
-from tiapp.gui.theme import font, ink_on, series_colour
+from tiapp.gui.theme import font, ink_on, palette_colour
 from tiapp.models.base.random import new_stream, shuffle
 
 SHAPES: tuple[str, ...] = get_args(Shape)
@@ -39,7 +39,7 @@ class Looks:
 
     def colour(self, item: int) -> QColor:
         chosen = self._look(item).colour
-        return QColor(chosen) if chosen else series_colour(self._owner(item))
+        return QColor(chosen) if chosen else palette_colour(self._owner(item))
 
     def shape(self, item: int) -> str:
         owner = self._owner(item)

@@ -41,7 +41,7 @@ class Colours:
     bad: str
     warning: str
     warning_wash: str
-    series: tuple[str, ...]  # after Okabe and Ito, safe for colour-blind readers
+    palette: tuple[str, ...]  # after Okabe and Ito, safe for colour-blind readers
 
 
 LIGHT = Colours(
@@ -61,7 +61,16 @@ LIGHT = Colours(
     bad="#c4362b",
     warning="#7a5200",
     warning_wash="#fdf3d9",
-    series=("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#4aa8dd", "#8c7a00", "#4b4f63"),
+    palette=(
+        "#0072b2",
+        "#e69f00",
+        "#009e73",
+        "#cc79a7",
+        "#d55e00",
+        "#4aa8dd",
+        "#8c7a00",
+        "#4b4f63",
+    ),
 )
 DARK = Colours(
     window="#12151b",
@@ -80,7 +89,16 @@ DARK = Colours(
     bad="#ff8578",
     warning="#f0cb7a",
     warning_wash="#382f1a",
-    series=("#3d9be0", "#f2b134", "#22bf93", "#e295c1", "#f2762e", "#9ad7fa", "#e8de5a", "#b9bdd0"),
+    palette=(
+        "#3d9be0",
+        "#f2b134",
+        "#22bf93",
+        "#e295c1",
+        "#f2762e",
+        "#9ad7fa",
+        "#e8de5a",
+        "#b9bdd0",
+    ),
 )
 
 
@@ -116,7 +134,7 @@ class Theme(QObject):
             return
         self.colours = wanted
         self._app.setStyleSheet("")  # replacing one sheet by another restyles nested widgets often
-        self._app.setPalette(_palette(wanted))
+        self._app.setPalette(_widget_palette(wanted))
         sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
         icons = (RESOURCES / "icons").as_posix()
         self._app.setStyleSheet(sheet.substitute(asdict(wanted), icons=icons))
@@ -135,8 +153,8 @@ def colours() -> Colours:
     return theme().colours
 
 
-def series_colour(index: int) -> QColor:
-    palette = colours().series
+def palette_colour(index: int) -> QColor:
+    palette = colours().palette
     return QColor(palette[index % len(palette)])
 
 
@@ -186,7 +204,7 @@ def _pixmap(name: str, colour: str | None, spaced: bool) -> QPixmap:
     return QPixmap.fromImage(image)
 
 
-def _palette(c: Colours) -> QPalette:
+def _widget_palette(c: Colours) -> QPalette:
     role = QPalette.ColorRole
     palette = QPalette(QColor(c.surface), QColor(c.window))
     for roles, colour in (

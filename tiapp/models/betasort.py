@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tiapp.charts import Chart, Plot, Series
+from tiapp.charts import Chart, Plot, Trace
 from tiapp.models.base import Board, Explanation, Moment, Parameter, Subject, Variable, view
 from tiapp.models.base.beta import COLUMNS, LARGEST, A, B, chance_largest, draw_beta
 from tiapp.models.base.narration import PROBE, change, describe_taking, each_item, figure
@@ -192,7 +192,7 @@ class Betasort(Subject):
 
         x = np.linspace(0, 1, 201)
         curves = [
-            Series(name, x, beta.pdf(x, self.high[item] + 1, self.low[item] + 1), item=item)
+            Trace(name, x, beta.pdf(x, self.high[item] + 1, self.low[item] + 1), item=item)
             for item, name in enumerate(moment.names)
         ]
         return [Plot("Where it thinks each item stands", "Place (1 is best)", "Density", curves)]

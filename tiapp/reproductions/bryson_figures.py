@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from tiapp.charts import Band, Plot, Series
+from tiapp.charts import Band, Plot, Trace
 from tiapp.data.results import Results
 from tiapp.design import with_cohort
 from tiapp.reproductions.bryson_agents import correct_heads, heads
@@ -61,8 +61,8 @@ def figures(cohorts: CohortCache) -> Outcome:
 def _weights(run: Results) -> Plot:
     design, agent = run.design, run.agents.iloc[0]
     weights = run.states[run.states["variable"] == "weight"]
-    series = [
-        Series(name, own["trial"].to_numpy(), own["value"].to_numpy(), item=item)
+    traces = [
+        Trace(name, own["trial"].to_numpy(), own["value"].to_numpy(), item=item)
         for item, name in enumerate(design.series.names)
         for own in [weights[weights["item"] == name]]
     ]
@@ -72,7 +72,7 @@ def _weights(run: Results) -> Plot:
         f"τ = {agent['tau']:g}, δ = {agent['delta']:g}, seed {design.cohort.seed} (picked). "
         f"It ends as {agent['stack']}, after {agent['errors']} errors."
     )
-    return Plot(design.title, "Trial", "Weight", series, bands=bands * (len(bands) > 1), note=note)
+    return Plot(design.title, "Trial", "Weight", traces, bands=bands * (len(bands) > 1), note=note)
 
 
 REPRODUCTIONS = (

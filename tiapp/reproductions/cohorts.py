@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tiapp.charts import Chart, Plot, Series
+from tiapp.charts import Chart, Plot, Trace
 from tiapp.data.results import Results, simulate
 from tiapp.design import Design, load_design, with_cohort, with_settings
 from tiapp.design.schema import Record
@@ -106,12 +106,12 @@ def plot_rows(
     for row in rows:
         variants.setdefault(row.variant, []).append(row)
     x = np.arange(len(categories))
-    series = []
+    traces = []
     for name, own in variants.items():
         low, high = np.transpose([row.ours.bounds for row in own])
-        series.append(Series(name, x, [row.ours.value for row in own], low, high, "bars"))
+        traces.append(Trace(name, x, [row.ours.value for row in own], low, high, "bars"))
     if others is None:
         printed = [row.published for row in own if row.published is not None]
         others = {"Paper": printed} if printed else {}
-    series += [Series(name, x, y, style="points", published=True) for name, y in others.items()]
-    return Plot(title, x_label, y_label, series, categories, **options)
+    traces += [Trace(name, x, y, style="points", published=True) for name, y in others.items()]
+    return Plot(title, x_label, y_label, traces, categories, **options)

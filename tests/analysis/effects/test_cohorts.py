@@ -81,13 +81,13 @@ def test_the_heat_map_is_the_mean_of_each_cell(results, streamed):
     wanted = 100 * results.agents.pivot_table("passed", "tau", "delta").to_numpy(float)
     assert np.allclose(heat.values, wanted)
     assert (heat.rows, heat.y_label) == (["0.08", "0.14"], "Threshold τ")
-    assert np.allclose([line.y for line in effect("sweep", streamed).chart.series], wanted)
+    assert np.allclose([line.y for line in effect("sweep", streamed).chart.traces], wanted)
 
 
 def test_models_are_not_pooled():
     design = prepare("bryson2007-exp2", agents=4, sweep={"model": ["one-tier", "two-tier"]})
     data = tally_cohort(design)
-    assert [s.name for s in effect("learning", data).chart.series] == [
+    assert [s.name for s in effect("learning", data).chart.traces] == [
         "One-tier (n = 4)",
         "Two-tier (n = 4)",
     ]
@@ -141,7 +141,7 @@ def test_a_cohort_too_large_for_memory_is_refused_at_once():
 def test_swept_settings_are_put_in_words():
     sweep = {"action_threshold": [False, True], "P3.until.correct": [20, 22]}
     data = tiapp.run("bryson2007-exp3-de", agents=2, sweep=sweep, jobs=1)
-    lines = effect("learning", data, by="action_threshold", rejected=True).chart.series
+    lines = effect("learning", data, by="action_threshold", rejected=True).chart.traces
     assert [line.name for line in lines] == [
         "Action threshold: no (n = 4)",
         "Action threshold: yes (n = 4)",

@@ -148,7 +148,7 @@ def test_groups_share_a_plot_even_if_their_levels_differ():
     }
     chart = effect("distance", groups).chart
     assert chart.categories == ["1", "2"]
-    assert [(s.name, list(s.y)) for s in chart.series] == [
+    assert [(s.name, list(s.y)) for s in chart.traces] == [
         ("people (n = 2)", [50]),
         ("rats (n = 1)", [100, 100]),
         ("wasps (n = 0)", []),
@@ -194,7 +194,7 @@ def test_mistakes_are_named():
 
 def test_a_learning_curve_breaks_where_no_premise_was_shown():
     agent = f"AB:{'A' * 20} BD:{'B' * 60} AB:{'B' * 20}"
-    [curve] = effect("learning", tally(table(*[agent] * 40), FIVE)).chart.series
+    [curve] = effect("learning", tally(table(*[agent] * 40), FIVE)).chart.traces
     between = (curve.x > 20) & (curve.x < 80)
     assert between.any()
     for values in (curve.y, curve.low, curve.high):
@@ -204,5 +204,5 @@ def test_a_learning_curve_breaks_where_no_premise_was_shown():
 def test_published_figures_are_drawn_once_for_each_naming_of_the_items():
     ours, theirs = tally(table("BD:BB"), FIVE), tally(table("QS:QQ"), "P > Q > R > S > T")
     chart = effect("pairs", {"a": ours, "b": ours, "c": theirs}).chart
-    drawn = [chart.categories[int(each.x[0])] for each in chart.series if each.published]
+    drawn = [chart.categories[int(each.x[0])] for each in chart.traces if each.published]
     assert drawn == ["BD", "QS"]

@@ -157,7 +157,7 @@ def test_charts_set_the_fitted_beside_the_observed():
     trials = simulated("rl-elo", 3)
     fits = tiapp.fit(trials, ["rl-elo", "q-learning"])
     chart = next(c for c in fits.charts("2") if c.title.endswith("board"))
-    observed, best, worst = chart.series
+    observed, best, worst = chart.traces
     at, own = (
         chart.categories.index("BD"),
         trials.query("agent == 2 & item_1 == 'B' & item_2 == 'D'"),
@@ -192,5 +192,5 @@ def test_fitted_curves_break_over_trials_that_have_no_right_answer(tmp_path):
     phases = [{"trials": 10, "sets": [pair]} for pair in (["A", "B"], ["A", "C"], ["C", "D"])]
     design = design_of(*phases, series=["A > B", "C > D"], model={"name": "q-learning"})
     tiapp.export(design, tmp_path)
-    for curve in tiapp.fit(tmp_path / "trials.csv", ["q-learning"]).charts()[-1].series:
+    for curve in tiapp.fit(tmp_path / "trials.csv", ["q-learning"]).charts()[-1].traces:
         assert np.isnan(curve.y).tolist() == [False] * 5 + [True] * 5 + [False] * 5

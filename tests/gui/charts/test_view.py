@@ -8,17 +8,17 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
-from tiapp.charts import Band, Heat, Plot, Raster, Series
+from tiapp.charts import Band, Heat, Plot, Raster, Trace
 from tiapp.gui import dialogs
 from tiapp.gui.charts import ChartView, LivePlot
 from tiapp.gui.charts.canvas import round_ticks
-from tiapp.gui.theme import DARK, PAD, series_colour, theme
+from tiapp.gui.theme import DARK, PAD, palette_colour, theme
 
 X = np.arange(4)
 SERIES = [
-    Series("=1+1", X, [1, 2, 3, 4], [0, 1, 2, 3], [2, 3, 4, 5], "bars"),
-    Series("<b>x</b>", X, [4, np.nan, 2, 1], style="line-points"),
-    Series("紅", X, [2, 2, 2, 2], X, X + 3, "points", published=True),
+    Trace("=1+1", X, [1, 2, 3, 4], [0, 1, 2, 3], [2, 3, 4, 5], "bars"),
+    Trace("<b>x</b>", X, [4, np.nan, 2, 1], style="line-points"),
+    Trace("紅", X, [2, 2, 2, 2], X, X + 3, "points", published=True),
 ]
 PLOT = Plot("A & <b>", "Pair", "Right", SERIES, ["AB", "BC", "CD", "DE"], levels={"Chance": 2.5})
 HEAT = Heat(
@@ -27,7 +27,7 @@ HEAT = Heat(
 FIRING = np.zeros((6, 2000), np.uint8)
 FIRING[:3, :20], FIRING[4, 1500], FIRING[1, 1900] = 2, 1, 1
 RASTER = Raster("Spikes", FIRING, [Band("A", 0, 20), Band("B", 20, 40)], [Band("See", 0, 3)])
-RISING = Series("A", np.arange(101), np.arange(101.0), item=0)
+RISING = Trace("A", np.arange(101), np.arange(101.0), item=0)
 LIVE = LivePlot(
     "Live",
     "Trial",
@@ -121,7 +121,7 @@ def test_a_chart_follows_the_theme(view, chart):
 def test_a_live_plot_shows_nothing_of_what_is_to_come(view):
     for now in (50, 20, 80):
         view.set_chart(replace(LIVE, now=now, latest=np.array([float(now)])))
-        columns = where(view, series_colour(0))[1]
+        columns = where(view, palette_colour(0))[1]
         assert 0 < columns.max() - view.canvas.x_at(now) < 20  # its marker
 
 
@@ -148,9 +148,9 @@ def test_sorting_by_onset_puts_the_earlier_neuron_first(view):
     "chart",
     [
         Plot("", "", "", []),
-        Plot("", "", "", [Series("a", [], [])]),
-        Plot("", "", "", [Series("a", [1], [np.nan], style="bars"), Series("b", [1], [np.inf])]),
-        Plot("", "", "", [Series(f"s{k}", [0, 1], [3, 3], [3, 3], [3, 3]) for k in range(70)]),
+        Plot("", "", "", [Trace("a", [], [])]),
+        Plot("", "", "", [Trace("a", [1], [np.nan], style="bars"), Trace("b", [1], [np.inf])]),
+        Plot("", "", "", [Trace(f"s{k}", [0, 1], [3, 3], [3, 3], [3, 3]) for k in range(70)]),
         Heat("", "", "", "v", [], [], np.zeros((0, 0))),
         Heat("", "", "", "v", ["a"], ["b"], np.full((1, 1), np.nan), diverging=True),
         Raster("", np.zeros((0, 10), np.uint8)),
@@ -178,7 +178,7 @@ def test_ticks_are_round_and_have_the_digits_they_need():
 
 def test_a_line_and_its_band_break_at_a_gap_and_a_lone_point_shows(view):
     y = np.array([5, 5, np.nan, 5, np.nan, 5, 5])
-    view.set_chart(Plot("", "", "", [Series("", np.arange(7), y, y - 2, y + 2)], y_range=(0, 10)))
+    view.set_chart(Plot("", "", "", [Trace("", np.arange(7), y, y - 2, y + 2)], y_range=(0, 10)))
     seen, canvas = pixels(view.grab().toImage()), view.canvas
 
     def inked(x):

@@ -80,7 +80,7 @@ def test_a_person_does_the_design_and_is_shown_beside_a_model(sit, board_of, qtb
     results, window = dialog.results, dialog.parent()
     qtbot.waitUntil(results.isVisible)
     qtbot.waitUntil(lambda: not (results.runner.busy or results.gallery.runner.busy), timeout=LONG)
-    names = [series.name for series in results.gallery.page.charts["pairs"].series]
+    names = [trace.name for trace in results.gallery.page.charts["pairs"].traces]
     assert names[:2] == ["You (n = 1)", "Two-tier (n = 100)"]
     assert "7 choices, and 100%" in results.summary.text()
     qtbot.mouseClick(results.in_data, CLICK)

@@ -63,12 +63,12 @@ def test_the_papers_grid_is_one_click_and_every_page_fits(grid, qtbot, settle):
 
 
 def test_plots_follow_a_slider_and_end_on_its_last_value(cohort, qtbot, settle):
-    before = cohort.gallery.page.charts["learning"].series[0].y.tolist()
+    before = cohort.gallery.page.charts["learning"].traces[0].y.tolist()
     for _ in range(6):
         qtbot.keyClick(cohort.model.sliders["delta"].slider, Qt.Key.Key_PageUp)
     qtbot.waitUntil(lambda: cohort.run.design.model.values["delta"] == 0.08)
     settle(cohort)
-    assert cohort.gallery.page.charts["learning"].series[0].y.tolist() != before
+    assert cohort.gallery.page.charts["learning"].traces[0].y.tolist() != before
     assert cohort.document.undo_stack.count() == 1
     assert not cohort.status.isVisible()
 
@@ -127,7 +127,7 @@ def test_gallery_options(grid, qtbot, settle):
     qtbot.keyClick(gallery.choosers["by"], Qt.Key.Key_Down)
     qtbot.keyClick(gallery.rejected, Qt.Key.Key_Space)
     settle(grid)
-    names = [series.name for series in gallery.page.charts["learning"].series]
+    names = [trace.name for trace in gallery.page.charts["learning"].traces]
     assert names == [f"Threshold τ {tau} (n = 72)" for tau in (0.08, 0.1, 0.12, 0.14)]
     qtbot.keyClick(gallery.single, Qt.Key.Key_Down)
     assert [view.chart.title for view in gallery.grid.views if view.isVisible()] == [

@@ -233,7 +233,7 @@ def test_a_fitted_model_is_drawn_with_its_lapse(data, opened, qtbot, settle, tic
 
     page = turn_to(1)
     tick(page.models, "rule-stack")
-    subjects, model = page.gallery.page.charts["pairs"].series
+    subjects, model = page.gallery.page.charts["pairs"].traces
     assert model.y == pytest.approx(subjects.y, abs=3)
 
     page.stepper.setCurrentIndex(page.stepper.findData("rule-stack"))

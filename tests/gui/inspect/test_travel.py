@@ -149,8 +149,8 @@ def test_a_thinned_plot_keeps_its_extremes_and_exports_every_trial(user_of):
     session = Session(design)
     session.extend_to(900)
     chart, weights = user.inspect.wide.pages.page.views[0].chart, session.history.observed[:, 0, 0]
-    assert len(chart.series[0].x) < 400
-    assert np.nanmax(chart.series[0].y) == np.nanmax(weights)
+    assert len(chart.traces[0].x) < 400
+    assert np.nanmax(chart.traces[0].y) == np.nanmax(weights)
     assert np.array_equal(chart.table()["y"][:800], weights[:800], equal_nan=True)
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from tiapp.analysis.effects.counts import Tally, ratio
-from tiapp.charts import Chart, Plot, Series
+from tiapp.charts import Chart, Plot, Trace
 from tiapp.errors import UserError, suggest
 from tiapp.models import get_model, model_names
 from tiapp.words import counted, unique_labels
@@ -47,7 +47,7 @@ class Scores:
     remark: str = ""
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     group: str
     level: str
     n: int | None
@@ -66,9 +66,9 @@ class Estimate:
     low: np.ndarray
     high: np.ndarray
 
-    def rows(self, groups: Iterable[str], levels: Iterable[str]) -> list[Row]:
+    def rows(self, groups: Iterable[str], levels: Iterable[str]) -> list[TableRow]:
         numbers = (array.tolist() for array in (self.n, self.mean, self.low, self.high))
-        return list(map(Row, groups, levels, *numbers))
+        return list(map(TableRow, groups, levels, *numbers))
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,12 +83,12 @@ class Overlay:
 @dataclass(frozen=True, eq=False)
 class Finding:
     chart: Chart
-    rows: Sequence[Row]
+    rows: Sequence[TableRow]
 
     @property
     def table(self) -> pd.DataFrame:
         """A row for each group and level, with its n, mean and 95% interval."""
-        return pd.DataFrame(self.rows, columns=Row._fields).astype({"n": "Int64"})
+        return pd.DataFrame(self.rows, columns=TableRow._fields).astype({"n": "Int64"})
 
 
 @dataclass(frozen=True)
@@ -207,7 +207,7 @@ class _Part:
 
     name: str
     n: int = 0
-    rows: Sequence[Row] = ()
+    rows: Sequence[TableRow] = ()
     reason: NotApplicable | None = None  # why it has no rows
     all_rejected: bool = False
     levels: Sequence[str] = ()  # its own, with or without a row
@@ -241,7 +241,7 @@ def compare(
     levels = sorted(dict.fromkeys(row.level for row in rows), key=places.__getitem__)
     x = places if layout.numeric else {level: place for place, level in enumerate(levels)}
     style = "line" if len(levels) > _MOST_MARKS else layout.style
-    series = []
+    traces = []
     for index, part in enumerate(parts):  # even an empty one, so that each keeps its colour
         name = f"{part.name} (n = {part.n:,})" if len(parts) > 1 else part.name
         # Side by side, so that no interval hides another.
@@ -249,14 +249,14 @@ def compare(
         marks = part.rows
         if style.startswith("line"):
             marks = _with_gaps(marks, part.levels if layout.numeric else levels, x)
-        series.append(_series(name, marks, x, style, shift * (style == "line-points")))
+        traces.append(_trace(name, marks, x, style, shift * (style == "line-points")))
     tallies = [tally for tally, _ in scored]
     offered = [o for tally in tallies for o in overlays(tally) if options.published]
     published = list({(o.name, *o.values.items()): o for o in offered}.values())
     for name, overlay in zip(unique_labels(o.name for o in published), published, strict=True):
         if theirs := _published_rows(replace(overlay, name=name), levels, layout):
             rows += theirs
-            series.append(replace(_series(name, theirs, x, "points"), published=True))
+            traces.append(replace(_trace(name, theirs, x, "points"), published=True))
 
     rejected = [part.name for part in parts if part.all_rejected]
     absent = [part.name for part in parts if not (part.rows or part.all_rejected)]
@@ -271,9 +271,9 @@ def compare(
         layout.title,
         layout.x_label,
         layout.y_label,
-        series,
+        traces,
         categories=() if layout.numeric else levels,
-        y_range=_y_range(series, layout),
+        y_range=_y_range(traces, layout),
         levels={} if layout.chance is None else {"chance": layout.chance},
         note=" ".join(filter(None, note)),
     )
@@ -297,38 +297,40 @@ def _parts(
             yield _Part(name, reason=reason, all_rejected=not tally.passed[members].any())
 
 
-def _published_rows(overlay: Overlay, levels: Sequence[str], layout: Layout) -> list[Row]:
+def _published_rows(overlay: Overlay, levels: Sequence[str], layout: Layout) -> list[TableRow]:
     rows, most = [], np.inf if layout.kind == "number" else 100
     for level in (level for level in levels if level in overlay.values):
         value, margin = overlay.values[level], overlay.margins.get(level, np.nan)
         high = np.minimum(value + margin, most)
-        rows.append(Row(overlay.name, level, None, value, value - margin, high, published=1))
+        rows.append(TableRow(overlay.name, level, None, value, value - margin, high, published=1))
     return rows
 
 
-def _with_gaps(rows: Sequence[Row], levels: Sequence[str], x: Mapping[str, Any]) -> list[Row]:
+def _with_gaps(
+    rows: Sequence[TableRow], levels: Sequence[str], x: Mapping[str, Any]
+) -> list[TableRow]:
     """The rows, and an empty one for each level that they skip, so that a line breaks there."""
     known = {x[row.level] for row in rows}
     first, last = min(known, default=0), max(known, default=0)
     skipped = (level for level in levels if first < x[level] < last and x[level] not in known)
-    return [*rows, *(Row("", level, 0, np.nan, np.nan, np.nan) for level in skipped)]
+    return [*rows, *(TableRow("", level, 0, np.nan, np.nan, np.nan) for level in skipped)]
 
 
-def _series(
-    name: str, rows: Sequence[Row], x: Mapping[str, Any], style: Style, shift: float = 0
-) -> Series:
+def _trace(
+    name: str, rows: Sequence[TableRow], x: Mapping[str, Any], style: Style, shift: float = 0
+) -> Trace:
     marks = sorted((x[row.level] + shift, row.mean, row.low, row.high) for row in rows)
     at, mean, low, high = np.array(marks, float).reshape(-1, 4).T
     if np.isnan(low).all():
-        return Series(name, at, mean, style=style)
-    return Series(name, at, mean, low, high, style)
+        return Trace(name, at, mean, style=style)
+    return Trace(name, at, mean, low, high, style)
 
 
-def _y_range(series: Sequence[Series], layout: Layout) -> tuple[float, float] | None:
+def _y_range(traces: Sequence[Trace], layout: Layout) -> tuple[float, float] | None:
     """One of a few ranges, so that a plot keeps still as a slider moves. Bars start at 0."""
     if layout.kind == "number":
         return None
-    drawn = np.concatenate([a for s in series for a in (s.y, s.low, s.high) if a is not None])
+    drawn = np.concatenate([a for s in traces for a in (s.y, s.low, s.high) if a is not None])
     if layout.style != "bars":
         return (40 if np.nanmin(drawn) >= 40 else 0, 100)
     return (0, 50 if layout.kind == "share" and np.nanmax(drawn) <= 50 else 100)

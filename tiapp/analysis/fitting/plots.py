@@ -7,7 +7,7 @@ import pandas as pd
 
 from tiapp import design
 from tiapp.analysis.effects import estimate
-from tiapp.charts import Chart, Heat, Plot, Series
+from tiapp.charts import Chart, Heat, Plot, Trace
 from tiapp.models import get_model
 from tiapp.words import unique_labels
 
@@ -49,7 +49,7 @@ def _grid(table: pd.DataFrame, across: str, value: str) -> pd.DataFrame:
 
 def _against_chance(gains: pd.DataFrame, titles: list[str]) -> Plot:
     mean, several = estimate(gains.to_numpy(), "number"), len(gains) > 1
-    bars = Series("Mean", np.arange(len(titles)), mean.mean, mean.low, mean.high, "bars")
+    bars = Trace("Mean", np.arange(len(titles)), mean.mean, mean.low, mean.high, "bars")
     note = f"Means of {len(gains):,} subjects, with 95% intervals. " * several + "Higher is better."
     return Plot(
         "Models against chance", "Model", _GAIN, [bars], titles, None, {"Chance": 0}, (), note
@@ -98,9 +98,9 @@ def _plot(
         grid = means[name].unstack().reindex(columns=x)
         mean = estimate(grid.to_numpy())
         if name == "Observed":
-            marks.append(Series(name, x, mean.mean, mean.low, mean.high, "points"))
+            marks.append(Trace(name, x, mean.mean, mean.low, mean.high, "points"))
         else:
-            marks.append(Series(name, x, mean.mean))
+            marks.append(Trace(name, x, mean.mean))
     note = "Each model predicts a trial from the subject's own history before it."
     note += f" Means of {len(grid):,} subjects, with 95% intervals." * (len(grid) > 1)
     return Plot(title, label, "Right (%)", marks, categories, (0, 100), note=note)
@@ -114,5 +114,5 @@ def _stack_chart(weights: pd.DataFrame) -> Chart:
         rows, values = list(weights.index), weights.to_numpy()
         scale = ((0.0, 100.0), False, "{:.0f}")
         return Heat(title, "Stack", "Subject", label, stacks, rows, values, *scale, note)
-    bars = Series("Mean", np.arange(len(stacks)), weights.mean().to_numpy(), style="bars")
+    bars = Trace("Mean", np.arange(len(stacks)), weights.mean().to_numpy(), style="bars")
     return Plot(title, "Stack", label, [bars], stacks, (0, 100), note=note)

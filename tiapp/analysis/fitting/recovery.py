@@ -14,7 +14,7 @@ from tiapp import limits
 from tiapp.analysis.fitting.candidates import Candidate, candidates
 from tiapp.analysis.fitting.fits import CHANCE, Fits, fit_all
 from tiapp.analysis.fitting.search import spread
-from tiapp.charts import Chart, Heat, Plot, Series
+from tiapp.charts import Chart, Heat, Plot, Trace
 from tiapp.data.folder import Folder
 from tiapp.data.importing import Trials, script_of
 from tiapp.data.results import Progress
@@ -65,10 +65,8 @@ class Recovery:
             model, ends = get_model(row.model), [own["true"].min(), own["true"].max()]
             title = next(p.title for p in model.parameters if p.name == row.parameter)
             marks = [
-                Series(
-                    "Subjects", own["true"].to_numpy(), own["fitted"].to_numpy(), style="points"
-                ),
-                Series("Exact", ends, ends),
+                Trace("Subjects", own["true"].to_numpy(), own["fitted"].to_numpy(), style="points"),
+                Trace("Exact", ends, ends),
             ]
             note = f"Rank correlation {row.rank_correlation:.2f}, over {row.subjects} subjects."
             charts.append(Plot(f"{model.title}: {title}", "True", "Fitted", marks, note=note))

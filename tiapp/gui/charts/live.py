@@ -21,7 +21,7 @@ class LiveCanvas(PlotCanvas):
         self._layering = False
 
     def draw(self, chart: LivePlot) -> None:
-        drawn = (chart.series, self.looks, self.zoom, colours())
+        drawn = (chart.traces, self.looks, self.zoom, colours())
         if drawn == self._drawn:
             self.chart = chart
             self.viewport().update()
@@ -63,7 +63,7 @@ class LiveCanvas(PlotCanvas):
         if self._layers is None or self._layers[0].devicePixelRatio() != self.devicePixelRatioF():
             self._layers = self._draw_layers()
         bare, whole = self._layers
-        marked = self.chart.series[0].style == "points"
+        marked = self.chart.traces[0].style == "points"
         edge = self.x_at(self.chart.now + 0.5 * marked)
         with QPainter(self.viewport()) as painter:
             for layer, left, width in ((whole, 0, edge), (bare, edge, self.width() - edge)):

@@ -10,12 +10,12 @@ from PySide6.QtCore import QMarginsF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPainterPath
 from PySide6.QtWidgets import QGraphicsPathItem, QWidget
 
-from tiapp.charts import Plot, Series
+from tiapp.charts import Plot, Trace
 from tiapp.gui.charts.canvas import Canvas, Ticks, round_ticks
 from tiapp.gui.charts.stroke import Stroke
 from tiapp.gui.looks import SHAPES, shape_path, unit_shape
 from tiapp.gui.painting import RIGHT, pen, rounded, text_width, write
-from tiapp.gui.theme import colours, faded, series_colour
+from tiapp.gui.theme import colours, faded, palette_colour
 
 _MOST_POINTS = 1500  # a longer line is drawn by its envelope
 _LEGEND_ROWS = 3
@@ -24,8 +24,8 @@ _MOST_NAMES = 12  # more than this, moved apart, would stray from their curves
 
 @dataclass(frozen=True)
 class _Marks:
-    series: Series
-    x: np.ndarray  # moved sideways where series share a category
+    trace: Trace
+    x: np.ndarray  # moved sideways where traces share a category
     y: np.ndarray
     colour: QColor
     shape: str
@@ -46,31 +46,31 @@ class PlotCanvas(Canvas):
         chart = self.chart
         self._unused = set(self._items)
         self._marks = []
-        bars = [series for series in chart.series if series.style == "bars"]
-        points = [series for series in chart.series if series.style == "points"]
-        ours = [series for series in chart.series if not series.published]
-        theirs = [series for series in chart.series if series.published]
+        bars = [trace for trace in chart.traces if trace.style == "bars"]
+        points = [trace for trace in chart.traces if trace.style == "points"]
+        ours = [trace for trace in chart.traces if not trace.published]
+        theirs = [trace for trace in chart.traces if trace.published]
         width = 0.8 * _least_gap(bars) / (len(bars) if _overlap(bars) else 1)
-        for index, series in enumerate(chart.series):
-            x, y = np.asarray(series.x, float), np.asarray(series.y, float)
-            if series in bars and _overlap(bars):
-                x = x + (bars.index(series) - (len(bars) - 1) / 2) * width
-            elif series in points and chart.categories and len(points) < 9:
-                x = x + (points.index(series) - (len(points) - 1) / 2) * 0.09
-            rank = (theirs if series.published else ours).index(series)
-            if series.item is not None:
-                colour, shape = self.looks.colour(series.item), self.looks.shape(series.item)
-            elif series.published:
+        for index, trace in enumerate(chart.traces):
+            x, y = np.asarray(trace.x, float), np.asarray(trace.y, float)
+            if trace in bars and _overlap(bars):
+                x = x + (bars.index(trace) - (len(bars) - 1) / 2) * width
+            elif trace in points and chart.categories and len(points) < 9:
+                x = x + (points.index(trace) - (len(points) - 1) / 2) * 0.09
+            rank = (theirs if trace.published else ours).index(trace)
+            if trace.item is not None:
+                colour, shape = self.looks.colour(trace.item), self.looks.shape(trace.item)
+            elif trace.published:
                 colour, shape = QColor(colours().text), SHAPES[(3 + rank) % len(SHAPES)]
             else:
-                colour, shape = series_colour(rank), SHAPES[(rank + rank // 8) % len(SHAPES)]
-            self._marks.append(_Marks(series, x, y, colour, shape))
+                colour, shape = palette_colour(rank), SHAPES[(rank + rank // 8) % len(SHAPES)]
+            self._marks.append(_Marks(trace, x, y, colour, shape))
             if len(x):
                 self._place(index, self._marks[-1], width)
         for key in self._unused:
             self.box.removeItem(self._items.pop(key))
-        self._ends_named = bool(chart.series) and all(
-            series.item is not None and series.style == "line" for series in chart.series
+        self._ends_named = bool(chart.traces) and all(
+            trace.item is not None and trace.style == "line" for trace in chart.traces
         )
         self._set_range(width if bars else 0)
 
@@ -85,43 +85,43 @@ class PlotCanvas(Canvas):
         return self._items[key]
 
     def _place(self, index: int, marks: _Marks, width: float) -> None:
-        series, x, y, colour = marks.series, marks.x, marks.y, marks.colour
+        trace, x, y, colour = marks.trace, marks.x, marks.y, marks.colour
         known = np.isfinite(y)
-        if series.style == "bars":
+        if trace.style == "bars":
             self._item(index, "bars", _new_bars, 0).setOpts(
                 x=x,
                 height=np.where(known, y, 0),
                 width=width * 0.94,
-                brush=faded(colour, 0.3 if series.published else 0.88),
+                brush=faded(colour, 0.3 if trace.published else 0.88),
                 pen=pg.mkPen(None),
             )
-        if series.style.startswith("line"):
-            thickness = (1.8 if len(self.chart.series) <= _MOST_NAMES else 1.0) * self.zoom
-            stroke = pen(colour, thickness, series.published)
+        if trace.style.startswith("line"):
+            thickness = (1.8 if len(self.chart.traces) <= _MOST_NAMES else 1.0) * self.zoom
+            stroke = pen(colour, thickness, trace.published)
             self._item(index, "line", Stroke, 2).place(*_envelope(x, y), stroke, "finite")
-        marked = series.alone() if series.style == "line" else known
-        if series.style != "bars" and marked.any():
-            few = len(x) <= (1 if series.style == "line" else 60)
+        marked = trace.alone() if trace.style == "line" else known
+        if trace.style != "bars" and marked.any():
+            few = len(x) <= (1 if trace.style == "line" else 60)
             surface, size = QColor(colours().surface), 10 if few else 6
             self._item(index, "points", pg.ScatterPlotItem, 4).setData(
                 x=x[marked],
                 y=y[marked],
                 symbol=unit_shape(marks.shape),
                 size=size * self.zoom,
-                brush=surface if series.published else colour,
-                pen=pen(colour, 1.4 / size) if series.published else pen(surface, 0.6 / size),
+                brush=surface if trace.published else colour,
+                pen=pen(colour, 1.4 / size) if trace.published else pen(surface, 0.6 / size),
                 antialias=True,
             )
-        if series.low is not None and series.high is not None:
-            low, high = np.asarray(series.low, float), np.asarray(series.high, float)
+        if trace.low is not None and trace.high is not None:
+            low, high = np.asarray(trace.low, float), np.asarray(trace.high, float)
             known &= np.isfinite(low) & np.isfinite(high)
-            if series.style == "line":
+            if trace.style == "line":
                 ribbon = self._item(index, "ribbon", QGraphicsPathItem, 1)
                 ribbon.setPath(_ribbon(x, low, high, known))
                 ribbon.setPen(pg.mkPen(None))
                 ribbon.setBrush(faded(colour, 0.16))
             if (barred := known & marked).any():
-                ink = QColor(colours().text) if series.style == "bars" else colour
+                ink = QColor(colours().text) if trace.style == "bars" else colour
                 ends = x[barred].repeat(2), np.column_stack([low, high])[barred].ravel()
                 self._item(index, "interval", Stroke, 3).place(
                     *ends, pen(ink, 1.3 * self.zoom), "pairs"
@@ -132,18 +132,18 @@ class PlotCanvas(Canvas):
         if chart.categories:
             return -0.5, len(chart.categories) - 0.5
         low, high = _extent([marks.x for marks in self._marks])
-        lines = all(series.style == "line" for series in chart.series)
+        lines = all(trace.style == "line" for trace in chart.traces)
         pad = bar_width * 0.7 or (0 if lines else (high - low) * 0.04)
         return low - pad, high + pad
 
     def _set_range(self, bar_width: float) -> None:
         chart, x_range = self.chart, self.x_range(bar_width)
-        self._whole_x = all(np.all(np.mod(series.x, 1) == 0) for series in chart.series[:2])
+        self._whole_x = all(np.all(np.mod(trace.x, 1) == 0) for trace in chart.traces[:2])
         if chart.y_range:
             low, high = chart.y_range
             pad = (high - low) * 0.03
         else:
-            bounds = [b for s in chart.series for b in (s.y, s.low, s.high) if b is not None]
+            bounds = [b for s in chart.traces for b in (s.y, s.low, s.high) if b is not None]
             low, high = _extent([*bounds, list(chart.levels.values()), [0] if bar_width else []])
             pad = (high - low) * 0.07
         y_range = (low if bar_width and low == 0 else low - pad, high + pad)
@@ -165,7 +165,7 @@ class PlotCanvas(Canvas):
         left = max(self.left_margin(self._y_ticks(), chart.y_label), 3 * self.line)
         right = 4.0
         if self._ends_named:
-            names = max(text_width(series.name, self.small, True) for series in chart.series)
+            names = max(text_width(trace.name, self.small, True) for trace in chart.traces)
             right = min(names, room.width() / 6) + 1.5 * self.line
         ticks = self._x_ticks()
         self._slanted = bool(chart.categories) and self.needs_slant(ticks, room.width() - left)
@@ -175,12 +175,12 @@ class PlotCanvas(Canvas):
     def _lay_legend(self, room: QRectF) -> float:
         """Place the entries in rows, and return the height that they take."""
         self._legend = []
-        named = [marks for marks in self._marks if marks.series.name]
+        named = [marks for marks in self._marks if marks.trace.name]
         if self._ends_named or len(named) < 2:
             return 0
         x, row, pitch = 0.0, 0, self.line + 2
         for marks in named:
-            width = text_width(marks.series.name, self.small) + 2.3 * self.line
+            width = text_width(marks.trace.name, self.small) + 2.3 * self.line
             last_row = row == _LEGEND_ROWS - 1
             if x and x + width > room.width() - (self.line if last_row else 0):
                 if last_row:
@@ -208,22 +208,20 @@ class PlotCanvas(Canvas):
         if marks is None:
             write(painter, place, "…", colours().muted, self.small)
             return
-        series, centre = marks.series, corner + QPointF(0.6 * line, line / 2)
-        if series.style.startswith("line"):
-            painter.setPen(pen(marks.colour, 1.8 * self.zoom, series.published))
+        trace, centre = marks.trace, corner + QPointF(0.6 * line, line / 2)
+        if trace.style.startswith("line"):
+            painter.setPen(pen(marks.colour, 1.8 * self.zoom, trace.published))
             painter.drawLine(centre - QPointF(0.55 * line, 0), centre + QPointF(0.55 * line, 0))
-        if series.style != "line":
+        if trace.style != "line":
             path = shape_path(
-                "square" if series.style == "bars" else marks.shape, centre, line * 0.7
+                "square" if trace.style == "bars" else marks.shape, centre, line * 0.7
             )
-            if series.published and series.style != "bars":
+            if trace.published and trace.style != "bars":
                 painter.fillPath(path, QColor(colours().surface))
                 painter.strokePath(path, pen(marks.colour, 1.2 * self.zoom))
             else:
-                painter.fillPath(path, faded(marks.colour, 0.3 if series.published else 1))
-        write(
-            painter, place.adjusted(1.45 * line, 0, 0, 0), series.name, colours().text, self.small
-        )
+                painter.fillPath(path, faded(marks.colour, 0.3 if trace.published else 1))
+        write(painter, place.adjusted(1.45 * line, 0, 0, 0), trace.name, colours().text, self.small)
 
     def paint_over(self, painter: QPainter) -> None:
         chart, area = self.chart, self.area
@@ -267,7 +265,7 @@ class PlotCanvas(Canvas):
             painter.fillPath(shape_path(marks.shape, centre, 0.7 * self.line), marks.colour)
             left = x + 1.2 * self.line
             place = QRectF(left, y - self.line / 2, self.width() - left, self.line)
-            write(painter, place, marks.series.name, colours().text, self.small, bold=True)
+            write(painter, place, marks.trace.name, colours().text, self.small, bold=True)
 
     def tip(self, point: QPointF) -> str:
         """The nearest mark."""
@@ -275,15 +273,11 @@ class PlotCanvas(Canvas):
         for marks in self._marks:
             away = np.hypot(self.x_at(marks.x) - point.x(), self.y_at(marks.y) - point.y())
             if np.isfinite(away).any() and away[k := int(np.nanargmin(away))] < nearest:
-                series, chart, nearest = marks.series, self.chart, away[k]
-                x = (
-                    chart.categories[round(series.x[k])]
-                    if chart.categories
-                    else f"{series.x[k]:,g}"
-                )
-                text = f"{series.name}\n{chart.x_label} {x}".strip() + f": {marks.y[k]:.4g}"
-                if series.low is not None and series.high is not None:
-                    text += f" ({series.low[k]:.4g} to {series.high[k]:.4g})"
+                trace, chart, nearest = marks.trace, self.chart, away[k]
+                x = chart.categories[round(trace.x[k])] if chart.categories else f"{trace.x[k]:,g}"
+                text = f"{trace.name}\n{chart.x_label} {x}".strip() + f": {marks.y[k]:.4g}"
+                if trace.low is not None and trace.high is not None:
+                    text += f" ({trace.low[k]:.4g} to {trace.high[k]:.4g})"
         return text
 
 
@@ -300,13 +294,13 @@ def _ribbon(x: np.ndarray, low: np.ndarray, high: np.ndarray, known: np.ndarray)
     return path
 
 
-def _least_gap(bars: list[Series]) -> float:
-    places = np.unique(np.concatenate([[], *(series.x for series in bars)]))
+def _least_gap(bars: list[Trace]) -> float:
+    places = np.unique(np.concatenate([[], *(trace.x for trace in bars)]))
     return float(np.diff(places).min()) if len(places) > 1 else 1.0
 
 
-def _overlap(bars: list[Series]) -> bool:
-    places = np.concatenate([[], *(series.x for series in bars)])
+def _overlap(bars: list[Trace]) -> bool:
+    places = np.concatenate([[], *(trace.x for trace in bars)])
     return len(np.unique(places)) < len(places)
 
 

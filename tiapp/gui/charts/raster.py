@@ -12,11 +12,11 @@ from tiapp.charts import Raster
 from tiapp.gui.charts.canvas import Canvas, Ticks, round_ticks
 from tiapp.gui.charts.values import LiveRaster
 from tiapp.gui.painting import pen, rounded, text_width, write
-from tiapp.gui.theme import colours, faded, series_colour
+from tiapp.gui.theme import colours, faded, palette_colour
 
 _INPUT_SHARE = 0.58  # of the height, so that a block of 20 among 2,048 has room for its name
 _Y_LABEL = "Neuron"
-_DRIVEN, _RECURRENT = 4, 0  # their colours in the series palette
+_DRIVEN, _RECURRENT = 4, 0  # their colours in the palette
 
 
 class RasterCanvas(Canvas):
@@ -144,7 +144,7 @@ class RasterCanvas(Canvas):
         driven = np.maximum.reduceat(shown, starts) == 2
         share = fired / np.maximum(np.diff(bounds), 1)[:, None].astype(np.float32)
         opacity = (255 * np.sqrt(share.clip(0, 1))).astype(np.uint32) << 24
-        inks = (np.uint32(series_colour(k).rgb() & 0xFFFFFF) for k in (_DRIVEN, _RECURRENT))
+        inks = (np.uint32(palette_colour(k).rgb() & 0xFFFFFF) for k in (_DRIVEN, _RECURRENT))
         pixels = opacity | np.where(driven, *inks)
         image = pg.functions.ndarray_to_qimage(pixels, QImage.Format.Format_ARGB32)
         x = self.x_at(first)
@@ -154,8 +154,8 @@ class RasterCanvas(Canvas):
     def _paint_key(self, painter: QPainter) -> None:
         x, top, line = self.area.left(), self.room().top(), self.line
         entries: list[tuple[QColor | None, str]] = [
-            (series_colour(_DRIVEN), "Driven by input"),
-            (series_colour(_RECURRENT), "Recurrent"),
+            (palette_colour(_DRIVEN), "Driven by input"),
+            (palette_colour(_RECURRENT), "Recurrent"),
         ]
         if self.by_onset:
             entries.append((None, "By onset, silent neurons left out"))

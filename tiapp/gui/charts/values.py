@@ -10,12 +10,12 @@ from tiapp.charts import Plot, Raster, Table
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class LivePlot(Plot):
-    """Shown up to x = `now`. A frame is cheap if `series` is the same object as in the last."""
+    """Shown up to x = `now`. A frame is cheap if `traces` is the same object as in the last."""
 
     x_range: tuple[float, float]
     errors: np.ndarray  # the x of each tick along the foot
     now: float
-    latest: np.ndarray  # each series' value at `now`
+    latest: np.ndarray  # each trace's value at `now`
     unthinned: Callable[[], Plot]
 
     def table(self) -> Table:
@@ -23,12 +23,12 @@ class LivePlot(Plot):
 
     def so_far(self) -> "LivePlot":
         """Without what is still to come."""
-        series = []
-        for each, latest in zip(self.series, self.latest, strict=True):
+        traces = []
+        for each, latest in zip(self.traces, self.latest, strict=True):
             count = int(np.searchsorted(each.x, self.now))
             x, y = np.r_[each.x[:count], self.now], np.r_[each.y[:count], latest]
-            series.append(replace(each, x=x, y=y))
-        return replace(self, series=series, errors=self.errors[self.errors <= self.now])
+            traces.append(replace(each, x=x, y=y))
+        return replace(self, traces=traces, errors=self.errors[self.errors <= self.now])
 
 
 @dataclass(frozen=True, eq=False)

@@ -47,7 +47,7 @@ class ChartView(QWidget):
         self.set_chart(chart)
 
     def set_chart(self, chart: Chart | None, message: str = "", looks: Looks | None = None) -> None:
-        """Show `chart`, or `message` in its place. `looks` are for series that name an item."""
+        """Show `chart`, or `message` in its place. `looks` are for traces that name an item."""
         self.chart, self._message, self._looks = chart, message, looks or self._looks
         self.menu_button.setVisible(chart is not None)
         self.setAccessibleName(chart.title if chart else message or "Chart")

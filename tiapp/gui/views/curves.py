@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from tiapp.charts import Band, Plot, Series
+from tiapp.charts import Band, Plot, Trace
 from tiapp.gui.charts import ChartGrid, LivePlot
 from tiapp.gui.state.scene import Run, Scene
 
@@ -37,7 +37,7 @@ class Curves:
                 self.title,
                 "Trial",
                 self.label,
-                self._series(x, y),
+                self._traces(x, y),
                 y_range=self.y_range or _padded(y[np.isfinite(y)]),
                 bands=[band for band in run.bands if band.start < extent] or [Band("", 0, extent)],
                 x_range=(0, min(extent, run.extent)),
@@ -56,16 +56,16 @@ class Curves:
         known = np.isfinite(self.values[:2000])
         return self.per_item and bool((known[:-1] & ~known[1:]).any())
 
-    def _series(self, x: np.ndarray, y: np.ndarray) -> list[Series]:
+    def _traces(self, x: np.ndarray, y: np.ndarray) -> list[Trace]:
         style: Literal["points", "line"] = "points" if self._has_gaps else "line"
         return [
-            Series(name, x, y[:, k], style=style, item=k if self.per_item else None)
+            Trace(name, x, y[:, k], style=style, item=k if self.per_item else None)
             for k, name in enumerate(self.names)
         ]
 
     def _whole(self, trial: int) -> Plot:
-        series = self._series(np.arange(1, trial + 1), self.values[:trial])
-        return Plot(self.title, "Trial", self.label, series)
+        traces = self._traces(np.arange(1, trial + 1), self.values[:trial])
+        return Plot(self.title, "Trial", self.label, traces)
 
 
 def _thinned(values: np.ndarray, extent: int) -> tuple[np.ndarray, np.ndarray]:

@@ -114,12 +114,12 @@ class ScheduleView(QWidget):
             for phase in (column.phase for column in self._columns if column.phase):
                 novelty = {board not in premises for board in opening(series, phase)}
                 kinds |= dict.fromkeys(_follows(phase, novel) for novel in sorted(novelty))
-        inks = {_USUAL: c.accent, _ALWAYS: c.series[1], _PROBE: c.faint}
+        inks = {_USUAL: c.accent, _ALWAYS: c.palette[1], _PROBE: c.faint}
         others = [kind for kind in kinds if kind not in inks]
         if len(others) > _MOST_KINDS:
             others[_MOST_KINDS - 1 :] = [_OTHER]
         inks = {kind: ink for kind, ink in inks.items() if kind in kinds}
-        inks |= zip(others, c.series[2:], strict=False)
+        inks |= zip(others, c.palette[2:], strict=False)
         return {kind: QColor(ink) for kind, ink in inks.items()}
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tiapp.charts import Band, Chart, Heat, Plot, Raster, Series
+from tiapp.charts import Band, Chart, Heat, Plot, Raster, Trace
 from tiapp.models.base import Moment
 from tiapp.models.base.random import new_stream
 from tiapp.models.ca3.decoding import rival_evidence, strength
@@ -86,7 +86,7 @@ def decoder(moment: Moment) -> list[Chart]:
         "Step of the test",
         "Cosine",
         [
-            Series(
+            Trace(
                 label,
                 steps,
                 net.cosines[moment.board.index(item), 1:].copy(),
@@ -108,7 +108,7 @@ def decoder(moment: Moment) -> list[Chart]:
         "Decision",
         f"Mean cosine, {steps_read(net)}",
         [
-            Series(label, [k], [net.evidence[item]], style="bars", item=item)
+            Trace(label, [k], [net.evidence[item]], style="bars", item=item)
             for k, (label, item) in enumerate(zip(labels, items, strict=True))
         ],
         categories=labels,
@@ -161,8 +161,8 @@ def _activity(moment: Moment) -> Plot:
         "Step",
         "Neurons firing (%)",
         [
-            Series("All", steps, 100 * (firing > 0).mean(axis=1), style="line-points"),
-            Series("Driven", steps, 100 * (firing == DRIVEN).mean(axis=1), style="line-points"),
+            Trace("All", steps, 100 * (firing > 0).mean(axis=1), style="line-points"),
+            Trace("Driven", steps, 100 * (firing == DRIVEN).mean(axis=1), style="line-points"),
         ],
         levels={"Target": 100 * moment.after.activity},
         bands=[Band(p.label, p.start + 0.5, p.stop + 0.5) for p in raster(moment).periods],
@@ -189,7 +189,7 @@ def _weights(moment: Moment) -> list[Chart]:
             "Distribution of weights",
             "Weight",
             "Synapses (%)",
-            [Series("Synapses", centres, 100 * histogram / len(net.raw), style="bars")],
+            [Trace("Synapses", centres, 100 * histogram / len(net.raw), style="bars")],
             note=f"All {len(net.raw):,} synapses began at {net.start_weight:g}.",
         ),
         Heat(

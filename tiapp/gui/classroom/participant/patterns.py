@@ -30,7 +30,7 @@ def patterns(count: int, random: np.random.Generator) -> list[np.ndarray]:
 def disguised(design: Design, seed: int) -> Design:
     """`design` for one person: a schedule and pictures of their own, and no interventions."""
     random, names = np.random.default_rng(seed), design.series.names
-    colours = random.permutation(np.resize(LIGHT.series, len(names))).tolist()
+    colours = random.permutation(np.resize(LIGHT.palette, len(names))).tolist()
     looks = {
         name: Look(colour=colour, picture=_picture(grid, colour))
         for name, grid, colour in zip(names, patterns(len(names), random), colours, strict=True)

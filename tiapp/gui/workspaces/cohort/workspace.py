@@ -48,7 +48,7 @@ _LAG_MS = 400  # results that trail an edit for longer are marked as out of date
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class CohortRun:
     design: Design
     tally: "Tally"
 
@@ -57,7 +57,7 @@ class CohortWorkspace(Workspace):
     def __init__(self, shell: "MainWindow") -> None:
         super().__init__(shell)
         self.design = plans.cohort_of(self.document.design)
-        self.run: Run | None = None  # what the plots and the table show
+        self.run: CohortRun | None = None  # what the plots and the table show
         self._asked: Design | None = None  # the design last started
         self._problem = ""
         self.runner = TaskRunner(self, self._fail)
@@ -242,7 +242,7 @@ class CohortWorkspace(Workspace):
         self._lag.start()
         self.runner.start(lambda job: _run(design, job), "Getting the model ready…")
 
-    def _show_run(self, run: Run) -> None:
+    def _show_run(self, run: CohortRun) -> None:
         self.run = run
         self.gallery.set_groups({"": run.tally})
         self.table.set_tally(run.tally)
@@ -312,13 +312,13 @@ class CohortWorkspace(Workspace):
     def _export_agents(self) -> None:
         self.exporter.save_agents(self._require_run().tally, self.table.query())
 
-    def _require_run(self) -> Run:
+    def _require_run(self) -> CohortRun:
         if self.run is None:
             raise UserError("There are no results yet. Run the cohort first.")
         return self.run
 
 
-def _run(design: Design, job: Job) -> Run:
+def _run(design: Design, job: Job) -> CohortRun:
     from tiapp import engine
     from tiapp.analysis.effects import tally_cohort
 
@@ -327,8 +327,8 @@ def _run(design: Design, job: Job) -> Run:
 
     try:
         tally = tally_cohort(
-            design, None, progress, job.stop, lambda so_far: job.partial(Run(design, so_far))
+            design, None, progress, job.stop, lambda so_far: job.partial(CohortRun(design, so_far))
         )
     except engine.Cancelled:
         raise Cancelled from None
-    return Run(design, tally)
+    return CohortRun(design, tally)

@@ -165,7 +165,7 @@ class ItemsCard(Card):
 
     def _fill_colours(self) -> None:
         menu = self.colour_button.menu()
-        self._fill(menu, "colour", dict(zip(LIGHT.series, _COLOUR_NAMES, strict=True)))
+        self._fill(menu, "colour", dict(zip(LIGHT.palette, _COLOUR_NAMES, strict=True)))
         menu.addAction("Another colour…", self._choose_colour)
 
     def _fill_shapes(self) -> None:
