@@ -20,6 +20,12 @@ def unique_labels(labels: Iterable[str]) -> list[str]:
     return list(unique)
 
 
+def board_label(names: Sequence[str], items: Iterable[int]) -> str:
+    """“BD” when every name is one letter, else “red, blue”. A pair's third item, -1, is skipped."""
+    letters = all(len(name) == 1 and name.isalpha() for name in names)
+    return ("" if letters else ", ").join(names[item] for item in items if item >= 0)
+
+
 def listed(words: Sequence[str]) -> str:
     """“A”, “A and B”, “A, B and C”."""
     return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))

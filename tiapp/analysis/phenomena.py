@@ -102,7 +102,7 @@ def _right(tally: Tally) -> dict[str, np.ndarray]:
     """For each board of the test, each agent's percentage of right choices."""
     outcomes = tally.outcomes
     tested = outcomes.counted(outcomes.answer >= 0, [TEST])
-    labels = [tally.series.label(board[board >= 0].tolist()) for board in outcomes.board]
+    labels = [tally.series.label(board) for board in outcomes.board]
     boards = sorted({label for label, kept in zip(labels, tested, strict=True) if kept})
     level = np.where(tested, np.searchsorted(boards, labels), -1)
     return dict(zip(boards, tally.percent(level, len(boards), outcomes.correct).T, strict=True))

@@ -11,6 +11,7 @@ from tiapp.design.schema import Record
 from tiapp.engine import Simulation
 from tiapp.engine.cohort import Block
 from tiapp.engine.plan import phase_names
+from tiapp.engine.scoring import is_correct
 from tiapp.engine.stacks import premises_solved, stack_texts
 from tiapp.models.base import Column
 
@@ -50,7 +51,7 @@ def trial_columns(rows: np.ndarray, series: Series, phases: Sequence[str]) -> Co
         **boards.item_columns(boards.index),
         **{f"position_{k + 1}": whole(positions[k], positions[k] == 0) for k in range(3)},
         "choice": words(choice, series.names),
-        "correct": whole((choice == answer).view(np.int8), answer < 0),
+        "correct": whole(is_correct(choice, answer).view(np.int8), answer < 0),
         "rewarded": whole(rewarded, rewarded < 0),
         "distance": whole(distance, distance == 0),
         "has_end_item": series.have_end_item(boards.distinct).view(np.int8)[boards.index],

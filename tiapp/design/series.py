@@ -10,6 +10,7 @@ import numpy as np
 
 from tiapp import limits
 from tiapp.errors import UserError, suggest
+from tiapp.words import board_label
 
 Items = tuple[int, ...]  # a board's items by number, in the order the series first names them
 
@@ -73,9 +74,7 @@ class Series:
         return self._numbers[name]
 
     def label(self, items: Sequence[int]) -> str:
-        """A board in words: “BD” when every name is one letter, else “red, blue”."""
-        joint = "" if all(len(name) == 1 and name.isalpha() for name in self.names) else ", "
-        return joint.join(self.names[item] for item in items)
+        return board_label(self.names, items)
 
     @cached_property
     def taught(self) -> np.ndarray:

@@ -13,6 +13,7 @@ from tiapp.engine.plan import (
 )
 from tiapp.engine.regime import begin_phase, next_set
 from tiapp.engine.run_state import RunState
+from tiapp.engine.scoring import is_correct, is_error
 from tiapp.models.base.random import below, happens, reseed, shuffle
 
 
@@ -75,9 +76,9 @@ def judge(plan: Plan, state: RunState, intended: int) -> None:
     now["position"] = forced if forced >= 0 else intended
     now["rewarded"] = shown["outcome"]
     if shown["outcome"] == BY_ANSWER:
-        right = state.board[now["position"]] == shown["answer"]
+        right = is_correct(state.board[now["position"]], shown["answer"])
         now["rewarded"] = happens(state.feedback_stream, if_right if right else if_wrong)
-    if shown["answer"] >= 0 and state.board[intended] != shown["answer"]:
+    if is_error(state.board[intended], shown["answer"]):
         now["errors"] += 1
         now["last_error"] = now["trial"]
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from tiapp.engine.plan import EACH_IN_TURN, EVERY_SET, PROBE, RANDOM, SHUFFLED, Plan
 from tiapp.engine.run_state import RunState
+from tiapp.engine.scoring import is_error
 from tiapp.models.base.random import below, shuffle
 
 GOING, MISSED, MET, RAN_ITS_LENGTH = -2, 0, 1, -1  # how a phase stands after a trial
@@ -47,7 +48,7 @@ def count_trial(plan: Plan, state: RunState) -> int:
         return GOING
     phase, shown = plan.phases[now["phase"]], plan.sets[now["set"]]
     which = now["set"] - phase["first_set"]
-    erred = shown["answer"] >= 0 and state.board[now["intended"]] != shown["answer"]
+    erred = is_error(state.board[now["intended"]], shown["answer"])
     # Correcting or guiding after a probe would give its answer away.
     owed = erred and shown["outcome"] != PROBE
     state.tallies[which]["missed"] = owed

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tiapp.engine.plan import PROBE
+from tiapp.engine.scoring import errors
 from tiapp.engine.session import Session, Stopped
 from tiapp.engine.stacks import stack_texts
 
@@ -27,12 +28,6 @@ def find(session: Session, start: int, condition: Condition, stopped: Stopped = 
         if (found := condition(session, start, stop, stopped)) is not None:
             return found
         start, span = stop, min(2 * span, 8192)
-
-
-def errors(trials: np.ndarray, replayed: bool = False) -> np.ndarray:
-    """Which trials were errors: by the model's own choice, or by a replayed subject's."""
-    chosen = trials["board"][np.arange(len(trials)), trials["position" if replayed else "intended"]]
-    return (trials["answer"] >= 0) & (chosen != trials["answer"])
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from tiapp.design import with_cohort
 from tiapp.design.series import board_array
 from tiapp.engine import Cancelled, Frame, Session
 from tiapp.engine.probing import probe
+from tiapp.engine.scoring import errors
 from tiapp.engine.stacks import stack_texts
-from tiapp.engine.until import errors
 from tiapp.errors import UserError, suggest
 from tiapp.lessons.schema import END, Fact, Lesson, Step
 from tiapp.lessons.storage import require

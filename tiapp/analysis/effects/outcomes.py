@@ -9,6 +9,7 @@ import numpy as np
 from tiapp import limits
 from tiapp.design import Series
 from tiapp.design.schema import WHAT_IF
+from tiapp.engine.scoring import is_correct
 
 _ITEM = limits.ITEMS + 1  # an item's number plus one, or 0 for none
 
@@ -50,7 +51,7 @@ class Outcomes:
 
     @cached_property
     def correct(self) -> np.ndarray:
-        return self.choice == self.answer
+        return is_correct(self.choice, self.answer)
 
     @cached_property
     def distance(self) -> np.ndarray:

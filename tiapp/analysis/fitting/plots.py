@@ -81,7 +81,7 @@ def _against_observed(
 
     plots = []
     if len(boards) <= _MOST_BOARDS:
-        labels = [series.label([item for item in row[2:] if item >= 0]) for row in boards]
+        labels = [series.label(row[2:]) for row in boards]
         plots.append(plot("board", "Board", board.ravel(), labels))
     if len(steps := np.unique(distance[distance > 0])) > 1:
         level = np.where(distance > 0, steps.searchsorted(distance), -1)

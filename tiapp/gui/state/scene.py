@@ -11,7 +11,7 @@ from tiapp.charts import Band, Raster
 from tiapp.design import Design, Phase
 from tiapp.design.series import guess_chances
 from tiapp.engine import Frame, Session
-from tiapp.engine.until import errors
+from tiapp.engine.scoring import errors
 from tiapp.gui.looks import Looks
 from tiapp.models.base import Explanation, Model, Moment
 

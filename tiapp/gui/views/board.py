@@ -5,6 +5,7 @@ import math
 from PySide6.QtCore import QEvent, QRectF, QSize
 from PySide6.QtGui import QPainter
 
+from tiapp.engine.scoring import is_correct
 from tiapp.gui.painting import (
     CENTRE,
     pen,
@@ -18,15 +19,16 @@ from tiapp.gui.state.scene import Beat, Scene
 from tiapp.gui.theme import colours, faded
 from tiapp.gui.views.painted import SceneWidget
 from tiapp.gui.widgets import plain_tip
+from tiapp.words import board_label
 
 
 def outcome(scene: Scene) -> tuple[str, str]:
     """The trial's outcome in a few words, and their colour."""
     moment, c = scene.moment, colours()
-    right = None if moment.answer is None else moment.board[moment.position] == moment.answer
     feedback = {True: "rewarded", False: "no reward", None: "no feedback"}[moment.rewarded]
-    if right is None:
+    if moment.answer is None:
         return feedback.capitalize(), c.muted
+    right = is_correct(moment.board[moment.position], moment.answer)
     return (f"✓ Right, {feedback}", c.good) if right else (f"✕ Wrong, {feedback}", c.bad)
 
 
@@ -46,7 +48,7 @@ class BoardView(SceneWidget):
         moment = scene.moment
         if not moment.board:
             return "No trial yet."
-        names = ", ".join(moment.names[item] for item in moment.board)
+        names = board_label(moment.names, moment.board)
         return f"{names}. Took {moment.name_at(moment.position)}. {outcome(scene)[0]}."
 
     def paint(self, painter: QPainter, scene: Scene) -> None:

@@ -33,7 +33,7 @@ def log_columns(run: Run) -> dict[str, Callable[[int], str]]:
     columns: dict[str, Callable[[int], str]] = {
         "Trial": lambda row: f"{row + 1:,}",
         "Phase": lambda row: run.phase_names[trials[row]["phase"]],
-        "Board": lambda row: run.design.series.label([k for k in trials[row]["board"] if k >= 0]),
+        "Board": lambda row: run.design.series.label(trials[row]["board"]),
         "Took": taken,
         "Result": result,
         "Feedback": lambda row: _FEEDBACK[trials[row]["rewarded"]],

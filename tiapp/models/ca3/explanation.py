@@ -5,9 +5,9 @@ import numpy as np
 from tiapp.models.base import Explanation, Moment
 from tiapp.models.base.narration import figures
 from tiapp.models.ca3.decoding import goal_size, rival_evidence, strength
-from tiapp.models.ca3.spikes import OUTCOMES, board_name
+from tiapp.models.ca3.spikes import OUTCOMES
 from tiapp.models.ca3.state import Network
-from tiapp.words import listed
+from tiapp.words import board_label, listed
 
 
 def explain(moment: Moment) -> Explanation:
@@ -52,7 +52,7 @@ def _describe_learning(moment: Moment) -> str:
         return "This was a probe, so no synapse changed."
     net = moment.after
     sequence = (
-        f"{board_name(moment.names, moment.board)} → take {moment.name_at(moment.position)} → "
+        f"{board_label(moment.names, sorted(moment.board))} → take {moment.name_at(moment.position)} → "
         f"{OUTCOMES[moment.rewarded]}"
     )
     change = (

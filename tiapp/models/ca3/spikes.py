@@ -8,6 +8,7 @@ from tiapp.charts import Band, Raster
 from tiapp.models.base import Moment
 from tiapp.models.ca3.network import decision_start, outcome_start
 from tiapp.models.ca3.state import DRIVEN, FIRED, Network
+from tiapp.words import board_label
 
 OUTCOMES = {True: "+", False: "−"}
 
@@ -28,11 +29,6 @@ def blocks(net: Network, names: Sequence[str]) -> list[Band]:
     return items + decisions + outcomes
 
 
-def board_name(names: Sequence[str], board: Sequence[int]) -> str:
-    shown = [names[item] for item in sorted(board)]
-    return ("" if all(len(name) == 1 for name in shown) else ", ").join(shown)
-
-
 def sequence_periods(net: Network, labels: Sequence[str], start: int = 0) -> list[Band]:
     return [
         Band(label, start + k * net.steps, start + (k + 1) * net.steps)
@@ -50,7 +46,7 @@ def raster(moment: Moment) -> Raster:
     net, firing = moment.after, trial_firing(moment)
     if not moment.board:
         return Raster("No trial yet", firing, blocks(net, moment.names))
-    board, tested = board_name(moment.names, moment.board), len(net.tested) - 1
+    board, tested = board_label(moment.names, sorted(moment.board)), len(net.tested) - 1
     periods = [
         Band(f"Test {board}", 0, net.steps),
         *([Band("Wait", net.steps, net.read_from - 1)] if net.read_from - 1 > net.steps else []),

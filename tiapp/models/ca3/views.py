@@ -15,13 +15,13 @@ from tiapp.models.ca3.network import rehearse
 from tiapp.models.ca3.spikes import (
     OUTCOMES,
     blocks,
-    board_name,
     raster,
     sequence_periods,
     trial_firing,
 )
 from tiapp.models.ca3.state import DRIVEN, FIRED, Network
 from tiapp.models.compiling import compiled
+from tiapp.words import board_label
 
 _BINS = np.linspace(0, 1, 21)
 
@@ -55,7 +55,11 @@ def before_and_after(moment: Moment) -> list[Chart]:
     net, board = moment.after, moment.board or (0, 1)
     item = board[max(0, moment.position)]
     rewarded = moment.answer in (None, item) if moment.rewarded is None else moment.rewarded
-    labels = board_name(moment.names, board), f"Take {moment.names[item]}", OUTCOMES[rewarded]
+    labels = (
+        board_label(moment.names, sorted(board)),
+        f"Take {moment.names[item]}",
+        OUTCOMES[rewarded],
+    )
     untrained = _altered(
         net,
         raw=np.full_like(net.raw, net.start_weight),
@@ -125,7 +129,7 @@ def _similarity(moment: Moment, item: int) -> Heat:
     for other in partners or [k for k in moment.board if k != item] or [item]:
         outcome = net.outcomes[item, other]
         firing = replay(net, (item, other), item, bool(outcome == 1))
-        labels = [board_name(moment.names, (item, other)), f"take {moment.names[item]}"]
+        labels = [board_label(moment.names, sorted((item, other))), f"take {moment.names[item]}"]
         labels += [OUTCOMES[bool(outcome)]] if outcome >= 0 else []  # else it has never had one
         cosines = test @ _unit_rows(firing[: len(labels) * net.steps]).T
         match = cosines[net.read_from - 1 :, net.steps : 2 * net.steps].mean()

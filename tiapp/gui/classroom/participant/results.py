@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from tiapp.design import Design, with_cohort, with_settings
-from tiapp.engine.until import errors
+from tiapp.engine.scoring import errors
 from tiapp.errors import UserError
 from tiapp.gui.looks import Looks
 from tiapp.gui.painting import CENTRE, metrics, write

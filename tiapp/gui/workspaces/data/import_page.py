@@ -105,8 +105,7 @@ class ImportPage(QWidget):
         table, series, rows = imported.trials.table, imported.trials.series, imported.trials.rows
 
         def board(row: int) -> str:
-            items = sorted(item for item in rows["board"][row].tolist() if item >= 0)
-            return ", ".join(series.names[item] for item in items)
+            return series.label(sorted(rows["board"][row]))
 
         columns = [
             Column(title, board) if name == "board" else column_of(table[name], title, form)
