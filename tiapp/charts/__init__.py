@@ -9,6 +9,10 @@ import numpy as np
 Numbers = Sequence[float] | np.ndarray
 Table = dict[str, list[Any]]
 
+# After Okabe and Ito, safe for colour-blind readers, and the same colours for a dark background.
+PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#4aa8dd", "#8c7a00", "#4b4f63")
+ON_DARK = ("#3d9be0", "#f2b134", "#22bf93", "#e295c1", "#f2762e", "#9ad7fa", "#e8de5a", "#b9bdd0")
+
 
 @dataclass(frozen=True, eq=False)
 class Trace:

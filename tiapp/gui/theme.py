@@ -15,6 +15,7 @@ from PySide6.QtGui import QColor, QFont, QFontInfo, QIcon, QImage, QPainter, QPa
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
+from tiapp.charts import ON_DARK, PALETTE
 from tiapp.gui.settings import settings
 
 GAP = 8  # between neighbours, and between cards
@@ -41,7 +42,7 @@ class Colours:
     bad: str
     warning: str
     warning_wash: str
-    palette: tuple[str, ...]  # after Okabe and Ito, safe for colour-blind readers
+    palette: tuple[str, ...]  # for items and traces
 
 
 LIGHT = Colours(
@@ -61,16 +62,7 @@ LIGHT = Colours(
     bad="#c4362b",
     warning="#7a5200",
     warning_wash="#fdf3d9",
-    palette=(
-        "#0072b2",
-        "#e69f00",
-        "#009e73",
-        "#cc79a7",
-        "#d55e00",
-        "#4aa8dd",
-        "#8c7a00",
-        "#4b4f63",
-    ),
+    palette=PALETTE,
 )
 DARK = Colours(
     window="#12151b",
@@ -89,16 +81,7 @@ DARK = Colours(
     bad="#ff8578",
     warning="#f0cb7a",
     warning_wash="#382f1a",
-    palette=(
-        "#3d9be0",
-        "#f2b134",
-        "#22bf93",
-        "#e295c1",
-        "#f2762e",
-        "#9ad7fa",
-        "#e8de5a",
-        "#b9bdd0",
-    ),
+    palette=ON_DARK,
 )
 
 

@@ -51,10 +51,8 @@ def _describe_learning(moment: Moment) -> str:
     if moment.rewarded is None:
         return "This was a probe, so no synapse changed."
     net = moment.after
-    sequence = (
-        f"{board_label(moment.names, sorted(moment.board))} → take {moment.name_at(moment.position)} → "
-        f"{OUTCOMES[moment.rewarded]}"
-    )
+    board = board_label(moment.names, sorted(moment.board))
+    sequence = f"{board} → take {moment.name_at(moment.position)} → {OUTCOMES[moment.rewarded]}"
     change = (
         f"The {np.count_nonzero(net.trained[1:].any(axis=0)):,} neurons that fired strengthened "
         "their inputs from those that had just fired, and weakened the rest."
