@@ -12,7 +12,7 @@ import tiapp
 from tests.models.hand import Hand
 from tests.support import design_of
 from tiapp.engine import Session
-from tiapp.models.base.beta import COLUMNS, LARGEST, chance_largest
+from tiapp.models.families.beta import COLUMNS, LARGEST, chance_largest
 
 RIVALS = [
     *("q-learning", "rescorla-wagner", "configural", "siemann-delius", "value-transfer"),

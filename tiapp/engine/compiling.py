@@ -80,9 +80,12 @@ class _UsersLoop:
             raise _Obstacle(
                 f"a short run on five items failed. {located(error, model.files)}"
             ) from None
-        for name, value in vars(trained).items():  # such as a total that `start` sets to 0
-            if scalar_type(value) is float and scalar_type(vars(started).get(name)) in (int, bool):
-                setattr(started, name, float(value))
+        for name, first in vars(started).items():
+            later = vars(trained).get(name, first)
+            if scalar_type(later) is float and scalar_type(first) in (int, bool):
+                setattr(started, name, float(later))  # such as a total that `start` sets to 0
+            elif type(first) is np.ndarray and type(later) is not np.ndarray:
+                setattr(started, name, None)  # such as the last board, which is a tuple
         self.compiled = Compiled(run_trials, started)
         self._check_attributes(set(vars(started)) - set(vars(prepared)) - {"items", "random"})
         try:
@@ -140,7 +143,7 @@ class _UsersLoop:
         """numba's messages run to pages, and name the innermost line first."""
         names = "|".join(re.escape(Path(file).name) for file in self._model.files)
         if found := re.search(rf'({names})"?(?:, line | \()(\d+)', str(error)):
-            if changed := re.search(r"\w+ changes its type", str(error)):
+            if changed := re.search(r"`\w+` changes its type", str(error)):
                 return f"on line {found[2]} of {found[1]}, {changed[0]}."
             return f"numba cannot compile line {found[2]} of {found[1]}."
         return f"compiled, it fails with {type(error).__name__}. Check what its methods return."

@@ -6,9 +6,9 @@ import numpy as np
 
 from tiapp.charts import Chart, Plot, Trace
 from tiapp.models.base import Board, Explanation, Moment, Parameter, Subject, Variable, view
-from tiapp.models.base.beta import COLUMNS, LARGEST, A, B, chance_largest, draw_beta
 from tiapp.models.base.narration import PROBE, change, describe_taking, each_item, figure
 from tiapp.models.base.random import happens
+from tiapp.models.families.beta import COLUMNS, LARGEST, A, B, chance_largest, draw_beta
 from tiapp.models.families.boards import PSEUDO_TRIADS, is_first
 from tiapp.words import listed
 

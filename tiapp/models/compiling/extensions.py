@@ -109,7 +109,7 @@ class _RefuseLossyAssignments(rewrites.Rewrite):
                 both_whole = isinstance(held, types.Integer) and isinstance(given, types.Integer)
                 widens = isinstance(held, types.Float) and isinstance(given, types.Number)
                 if given != held and not (both_whole or widens or given == types.boolean != held):
-                    raise errors.TypingError(f"{step.attr} changes its type", loc=step.loc)
+                    raise errors.TypingError(f"`{step.attr}` changes its type", loc=step.loc)
         return False
 
 
