@@ -6,7 +6,7 @@ from tiapp.design.problems import DesignError, Problem
 from tiapp.design.schema import Cohort, Criterion, Design, Intervention, Look, Phase
 from tiapp.design.series import Series
 from tiapp.design.storage import from_toml, load_design, preset_names, save_design, to_toml
-from tiapp.design.sweep import Cell, agent_design, cells
+from tiapp.design.sweep import Cell, agent_design, cells, run_key
 from tiapp.design.validation import parse_design
 
 __all__ = [
@@ -28,6 +28,7 @@ __all__ = [
     "load_design",
     "parse_design",
     "preset_names",
+    "run_key",
     "save_design",
     "to_toml",
     "with_cohort",

@@ -26,6 +26,23 @@ def with_cohort(design: Design, **fields: Any) -> Design:
     return changed(design, cohort=design.cohort.model_dump() | given)
 
 
+def compared(design: Design) -> Design | None:
+    """The design that Inspect shows beside this one, if any."""
+    return design.inspection.compare if design.inspection else None
+
+
+def with_comparison(design: Design, other: Design | None) -> Design:
+    """`design`, to be shown beside `other` or alone."""
+    inspection = {"compare": changed(other, inspection=None).data()} if other else None
+    return changed(design, inspection=inspection)
+
+
+def branch(design: Design, step: Intervention) -> Design:
+    """`design` with `step`, shown beside the original unless it is already being compared."""
+    steps = sorted([*design.interventions, step], key=lambda each: each.after_trial)
+    return with_comparison(changed(design, interventions=steps), compared(design) or design)
+
+
 def carried_over(choice: ModelChoice, name: str) -> dict[str, Any]:
     """The values that model `name` takes from `choice`: those of parameters the two share."""
     return get_model(name).defaults() | {key: choice.values[key] for key in _shared(choice, name)}

@@ -10,7 +10,7 @@ from tiapp.design.edits import carried_over, phase_value, with_cohort, with_sett
 from tiapp.design.schema import Design, Phase
 from tiapp.design.validation import check_coverage
 from tiapp.errors import UserError, suggest
-from tiapp.models import get_model
+from tiapp.models import get_model, model_names
 from tiapp.models.base import Model, Parameter
 
 
@@ -20,6 +20,20 @@ class Cell:
     model: Model
     values: dict[str, Any]  # every parameter of the model
     phase_settings: dict[str, Any]
+
+
+def run_key(design: Design) -> tuple[object, ...]:
+    """A value that is equal for two designs if they give the same trials, whatever their looks.
+
+    Take it when the run starts and keep it: reloading a user's model changes a design's key.
+    """
+    cohort = design.cohort
+    names = [str(name) for name in cohort.sweep.get("model", ()) if name in model_names()]
+    return (
+        [design.model.declaration, *map(get_model, names)],
+        (design.chains, design.model, design.phases, design.interventions),
+        (cohort.agents, cohort.first_agent, cohort.seed, list(cohort.sweep.items())),
+    )
 
 
 def cells(design: Design) -> list[Cell]:

@@ -1,7 +1,10 @@
 """A design's keys and values in the words that the window uses."""
 
-from tiapp.design import Problem
+from collections.abc import Sequence
+
+from tiapp.design import Design, Intervention, Problem
 from tiapp.design.items import Data
+from tiapp.models.base import Parameter, Values
 
 LISTED = "listed"
 SETS = {
@@ -76,3 +79,40 @@ def located(problem: Problem, data: Data) -> str:
         case _:
             where = str(problem.place[0]).capitalize()
     return f"{where}: {sentence(problem)}"
+
+
+def describe(step: Intervention, design: Design) -> str:
+    model = design.model.declaration
+    if step.present:
+        what = f"Present {', '.join(step.present)}"
+    elif step.set is not None:
+        what = _listed(step.set, model.parameters)
+    else:
+        edit = next(edit for edit in model.edits if edit.name == step.edit)
+        given = ", ".join(filter(None, [step.item, _listed(step.values or {}, edit.parameters)]))
+        what = f"{edit.title} ({given})" if given else edit.title
+    return f"After trial {step.after_trial:,}: {what}"
+
+
+def differences(design: Design, other: Design) -> str:
+    """A name for `design` that tells it from `other`."""
+    model, theirs = design.model, other.model
+    steps = [step for step in design.interventions if step not in other.interventions]
+    parts = [describe(step, design) for step in steps]
+    parts.append(model.declaration.title)
+    if (design.chains, design.phases) != (other.chains, other.phases):
+        parts.append(design.title if design.title != other.title else "phases differ")
+    if model.name == theirs.name:
+        own = {name: value for name, value in model.values.items() if theirs.values[name] != value}
+        parts.append(_listed(own, model.declaration.parameters))
+    parts.append(f"seed {design.cohort.seed}")
+    if design.cohort.first_agent != other.cohort.first_agent:
+        parts.append(f"agent {design.cohort.first_agent:,}")
+    return " · ".join(filter(None, parts))
+
+
+def _listed(values: Values, parameters: Sequence[Parameter]) -> str:
+    """As the forms name them."""
+    words = {k: ("off", "on")[v] if isinstance(v, bool) else v for k, v in values.items()}
+    given = [each for each in parameters if each.name in values]
+    return ", ".join(f"{each.symbol or each.title} = {words[each.name]}" for each in given)

@@ -3,10 +3,10 @@ from PySide6.QtCore import Qt
 
 from tests.support import design_of
 from tiapp.design import load_design, with_settings
+from tiapp.design.edits import with_comparison
 from tiapp.gui.classroom import classroom_of
 from tiapp.gui.classroom.panel import TESTED
 from tiapp.gui.state.scene import Beat
-from tiapp.gui.workspaces.inspect.whatif import with_comparison
 from tiapp.lessons.storage import page_titles
 from tiapp.models import built_in_names, get_model
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 
 import tiapp
 from tiapp.api import prepare
-from tiapp.design import with_cohort, with_settings
+from tiapp.design import changed, with_cohort, with_settings
 from tiapp.gui import dialogs
 from tiapp.gui.views.gallery_pages import PAGES
 from tiapp.gui.workspaces.cohort import plans
@@ -255,3 +255,16 @@ def test_a_workbook_and_the_derived_tables(export, cohort, settle, tmp_path):
     assert pd.read_csv(tmp_path / "agent-scores.csv")["agent"].tolist() == [2, 3]
     effects = pd.read_csv(tmp_path / "effects.csv").query("effect == 'triads' and published == 0")
     assert effects["mean"].sum() == pytest.approx(100)
+
+
+def test_reloading_a_model_runs_the_cohort_again(window, settle, tmp_path, monkeypatch):
+    monkeypatch.setattr("tiapp.models._added", {})
+    monkeypatch.setattr(dialogs, "ask_open_path", lambda *_: tmp_path / "mine.py")
+    (tmp_path / "mine.py").write_text("from tests import support\nclass Mine(support.Puppet): ...")
+    window.document.open(changed(window.document.design, phases=[{"name": "a", "trials": 4}]))
+    cohort, runs = window.show_workspace("cohort"), []
+    for _ in range(2):
+        window.commands["models.load"].trigger()
+        settle(cohort)
+        runs.append(cohort.run)
+    assert runs[0] is not runs[1] and runs[0].design == runs[1].design

@@ -18,7 +18,7 @@ from tiapp.gui.views.timeline import Timeline
 from tiapp.gui.views.transport import StatusView
 from tiapp.gui.widgets import Card, ElidedLabel, Label, button, column, row, tool_button
 from tiapp.gui.window import MainWindow
-from tiapp.gui.workspaces.inspect.whatif import differences
+from tiapp.gui.wording import differences
 
 _FULL_SIZE = QSize(1920, 1080)
 _TYPE = 28  # pixels, at that size

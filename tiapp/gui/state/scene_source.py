@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from tiapp.charts import Raster
-from tiapp.design import Design
+from tiapp.design import Design, run_key
 from tiapp.engine import Cancelled, ModelError, Script, Session
 from tiapp.engine.session import Stopped
 from tiapp.gui.state.scene import Run, Scene
@@ -13,7 +13,6 @@ from tiapp.gui.tasks import Job
 
 RASTER_TRIALS = 8  # in a scrolling raster
 
-_LOOKS_ONLY = {"title", "description", "source", "departures", "looks", "inspection", "version"}
 _PLAIN_TRIALS = 3000  # a run longer than this is worth compiling for
 _PLAIN_SECONDS = 1.0
 _PREFETCH_SECONDS = 4.0
@@ -28,15 +27,14 @@ class SceneSource:
     ) -> None:
         self.design, self.script, self.session = design, script, session
         self.model = design.model.declaration
+        self._key = run_key(design)
         self._opening = threading.Lock()
         self._run: Run | None = None
         self._rasters: dict[int, Raster] = {}
 
     def runs(self, design: Design, script: Script | None) -> bool:
         """Whether `design` gives the very trials of this source."""
-        keys = set(Design.model_fields) - _LOOKS_ONLY
-        same = all(getattr(design, key) == getattr(self.design, key) for key in keys)
-        return same and script is self.script and design.model.declaration is self.model
+        return script is self.script and run_key(design) == self._key
 
     def open(self) -> Session:
         with self._opening:

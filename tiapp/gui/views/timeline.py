@@ -13,7 +13,7 @@ from tiapp.gui.painting import CENTRE, error_ticks, metrics, pen, rounded, text_
 from tiapp.gui.state.scene import Run, Scene
 from tiapp.gui.theme import colours, faded
 from tiapp.gui.widgets import plain_tip
-from tiapp.gui.workspaces.inspect.whatif import describe
+from tiapp.gui.wording import describe
 
 _EDGE = 7  # room for the handle at either end
 

@@ -30,16 +30,6 @@ def cohort_of(design: Design) -> Design:
     return design.model_copy(update={"cohort": design.cohort.model_copy(update={"agents": agents})})
 
 
-def same_run(one: Design, other: Design) -> bool:
-    """Whether two designs give the same agents, whatever their titles and looks."""
-    keys = ("chains", "model", "phases", "interventions")
-    cohorts = [
-        (design.cohort.model_dump(exclude={"record"}), list(design.cohort.sweep))
-        for design in (one, other)
-    ]
-    return cohorts[0] == cohorts[1] and all(getattr(one, k) == getattr(other, k) for k in keys)
-
-
 def models_of(design: Design) -> list[Model]:
     """The cohort's models. A name that is unknown here is left for the run to report."""
     if "model" not in design.cohort.sweep:

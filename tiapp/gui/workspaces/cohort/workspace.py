@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QGridLayout, QMenu, QStackedWidget, QTabBar, QWidget
 
-from tiapp.design import Design, agent_design, with_settings
+from tiapp.design import Design, agent_design, run_key, with_settings
 from tiapp.errors import UserError
 from tiapp.gui.commands import Command
 from tiapp.gui.tasks import Cancelled, Job, TaskRunner
@@ -50,6 +50,7 @@ _LAG_MS = 400  # results that trail an edit for longer are marked as out of date
 @dataclass(frozen=True, eq=False)
 class CohortRun:
     design: Design
+    key: object  # the design's `run_key` when it started
     tally: "Tally"
 
 
@@ -59,6 +60,7 @@ class CohortWorkspace(Workspace):
         self.design = plans.cohort_of(self.document.design)
         self.run: CohortRun | None = None  # what the plots and the table show
         self._asked: Design | None = None  # the design last started
+        self._asked_key: object = None
         self._problem = ""
         self.runner = TaskRunner(self, self._fail)
         self.runner.partial.connect(self._show_run)
@@ -200,7 +202,7 @@ class CohortWorkspace(Workspace):
         self.model.set_design(design)
 
     def _is_asked(self) -> bool:
-        return self._asked is not None and plans.same_run(self._asked, self.design)
+        return self._asked is not None and self._asked_key == run_key(self.design)
 
     def _catch_up(self) -> None:
         """Run the latest design if it is quick. One run and its drawing finish before the next."""
@@ -236,11 +238,12 @@ class CohortWorkspace(Workspace):
         self.modes.setCurrentIndex(0)
         self.size_card.commit()
         design = self._asked = self.design
+        key = self._asked_key = run_key(design)
         self._problem = ""
         if self.run is None:
             self.gallery.set_message(f"Running {plans.agent_count(design):,} agents…")
         self._lag.start()
-        self.runner.start(lambda job: _run(design, job), "Getting the model ready…")
+        self.runner.start(lambda job: _run(design, key, job), "Getting the model ready…")
 
     def _show_run(self, run: CohortRun) -> None:
         self.run = run
@@ -270,7 +273,7 @@ class CohortWorkspace(Workspace):
     def _status(self) -> str:
         assert self.run
         done, total = len(self.run.tally.agents), plans.agent_count(self.run.design)
-        if not plans.same_run(self.run.design, self.design):
+        if self.run.key != run_key(self.design):
             if self._problem and self._is_asked():
                 return f"{self._problem} These results are for the earlier settings."
             if not plans.is_live(self.design) and not (self.runner.busy and self._is_asked()):
@@ -318,7 +321,7 @@ class CohortWorkspace(Workspace):
         return self.run
 
 
-def _run(design: Design, job: Job) -> CohortRun:
+def _run(design: Design, key: object, job: Job) -> CohortRun:
     from tiapp import engine
     from tiapp.analysis.effects import tally_cohort
 
@@ -327,8 +330,12 @@ def _run(design: Design, job: Job) -> CohortRun:
 
     try:
         tally = tally_cohort(
-            design, None, progress, job.stop, lambda so_far: job.partial(CohortRun(design, so_far))
+            design,
+            None,
+            progress,
+            job.stop,
+            lambda so_far: job.partial(CohortRun(design, key, so_far)),
         )
     except engine.Cancelled:
         raise Cancelled from None
-    return CohortRun(design, tally)
+    return CohortRun(design, key, tally)

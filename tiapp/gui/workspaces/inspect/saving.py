@@ -6,9 +6,9 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from tiapp.design import Design, changed, save_design, with_cohort
+from tiapp.design.edits import compared
 from tiapp.gui import dialogs
 from tiapp.gui.tasks import Job, TaskRunner
-from tiapp.gui.workspaces.inspect.whatif import compared
 
 _Survey = tuple[Design, Path, list[Path], list[str]]  # and the inputs, and the files to replace
 

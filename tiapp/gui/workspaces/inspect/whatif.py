@@ -1,72 +1,18 @@
 """What if: branching a run at a trial. A branch is a design with one more intervention."""
 
-from collections.abc import Sequence
-
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QListWidget, QSizePolicy, QWidget
 
 from tiapp.design import Design, Intervention, changed
+from tiapp.design.edits import branch, compared, with_comparison
 from tiapp.errors import UserError
 from tiapp.gui.looks import Looks
 from tiapp.gui.state.scene import Scene
 from tiapp.gui.widgets import Label, ParameterForm, button, column, row
-from tiapp.models.base import Parameter, Values
+from tiapp.gui.wording import describe
 
 _PRESENT, _SET = "present a board", "change parameters"
 _FEEDBACK = {"None: a probe": "none", "If right": "differential", "Whatever it takes": "reward-all"}
-
-
-def compared(design: Design) -> Design | None:
-    return design.inspection.compare if design.inspection else None
-
-
-def with_comparison(design: Design, other: Design | None) -> Design:
-    """`design`, to be shown beside `other` or alone."""
-    inspection = {"compare": changed(other, inspection=None).data()} if other else None
-    return changed(design, inspection=inspection)
-
-
-def branch(design: Design, step: Intervention) -> Design:
-    """`design` with `step`, shown beside the original unless it is already being compared."""
-    steps = sorted([*design.interventions, step], key=lambda each: each.after_trial)
-    return with_comparison(changed(design, interventions=steps), compared(design) or design)
-
-
-def describe(step: Intervention, design: Design) -> str:
-    model = design.model.declaration
-    if step.present:
-        what = f"Present {', '.join(step.present)}"
-    elif step.set is not None:
-        what = _listed(step.set, model.parameters)
-    else:
-        edit = next(edit for edit in model.edits if edit.name == step.edit)
-        given = ", ".join(filter(None, [step.item, _listed(step.values or {}, edit.parameters)]))
-        what = f"{edit.title} ({given})" if given else edit.title
-    return f"After trial {step.after_trial:,}: {what}"
-
-
-def differences(design: Design, other: Design) -> str:
-    """A name for `design` that tells it from `other`."""
-    model, theirs = design.model, other.model
-    steps = [step for step in design.interventions if step not in other.interventions]
-    parts = [describe(step, design) for step in steps]
-    parts.append(model.declaration.title)
-    if (design.chains, design.phases) != (other.chains, other.phases):
-        parts.append(design.title if design.title != other.title else "phases differ")
-    if model.name == theirs.name:
-        own = {name: value for name, value in model.values.items() if theirs.values[name] != value}
-        parts.append(_listed(own, model.declaration.parameters))
-    parts.append(f"seed {design.cohort.seed}")
-    if design.cohort.first_agent != other.cohort.first_agent:
-        parts.append(f"agent {design.cohort.first_agent:,}")
-    return " · ".join(filter(None, parts))
-
-
-def _listed(values: Values, parameters: Sequence[Parameter]) -> str:
-    """As the forms name them."""
-    words = {k: ("off", "on")[v] if isinstance(v, bool) else v for k, v in values.items()}
-    given = [each for each in parameters if each.name in values]
-    return ", ".join(f"{each.symbol or each.title} = {words[each.name]}" for each in given)
 
 
 class WhatIfPanel(QWidget):

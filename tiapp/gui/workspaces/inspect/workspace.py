@@ -8,6 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QStackedWidget, QWidget
 
 from tiapp.design import Design, with_cohort
+from tiapp.design.edits import compared, with_comparison
 from tiapp.design.feasibility import obstacles
 from tiapp.engine import Script, Session
 from tiapp.errors import UserError
@@ -31,11 +32,12 @@ from tiapp.gui.widgets import (
     tool_button,
 )
 from tiapp.gui.window import MainWindow
+from tiapp.gui.wording import differences
 from tiapp.gui.workspace import Workspace
 from tiapp.gui.workspaces.inspect.playback_actions import PlaybackActions
 from tiapp.gui.workspaces.inspect.saving import Exporter, lone_agent, save_inspection
 from tiapp.gui.workspaces.inspect.setup import SetupPanel
-from tiapp.gui.workspaces.inspect.whatif import WhatIfPanel, compared, differences, with_comparison
+from tiapp.gui.workspaces.inspect.whatif import WhatIfPanel
 
 _DRAWER_WIDTH = 21  # in lines of text
 
