@@ -23,7 +23,7 @@ def rate(name, items):
     series = " > ".join(f"i{item}" for item in range(items))
     design = design_of({"trials": 400}, series=series, model={"name": name})
     simulation = Simulation(with_cohort(design, agents=5000, record="agents"))
-    return 2 / min(seconds(simulation.run, simulation.agents) for _ in range(3))
+    return 2 / min(seconds(list, simulation.run(simulation.agents)) for _ in range(3))
 
 
 def subjects(count, premises, pairs):

@@ -13,7 +13,7 @@ from tiapp.api import prepare
 from tiapp.data.export import export
 from tiapp.data.results import simulate, stream
 from tiapp.design.edits import with_cohort
-from tiapp.engine import Simulation, cohort
+from tiapp.engine import Cancelled, Simulation, cohort
 
 ROWS = 200
 
@@ -91,8 +91,8 @@ def test_a_run_stopped_within_an_agent_keeps_only_whole_ones(tmp_path, monkeypat
     export(design, tmp_path / "whole")
     split(monkeypatch)
 
-    def cancelling(self, span, stopped):
-        for index, block in enumerate(run(self, span, stopped)):
+    def cancelling(self, span, event):
+        for index, block in enumerate(run(self, span, event)):
             if span.start == 2 and index == 10:
                 cancel.set()
             yield block
@@ -103,7 +103,7 @@ def test_a_run_stopped_within_an_agent_keeps_only_whole_ones(tmp_path, monkeypat
         cancel.clear()
         assert set(tally_cohort(design, jobs=1, cancel=cancel).agent) == {0}
         cancel.clear()
-        with pytest.raises(cohort.Cancelled):
+        with pytest.raises(Cancelled):
             export(design, tmp_path / "parts", jobs=1, cancel=cancel)
     export(design, tmp_path / "parts", resume=True)
     assert tables_in(tmp_path / "parts") == tables_in(tmp_path / "whole")

@@ -6,6 +6,7 @@ import pytest
 from tests.support import PUPPET, design_of
 from tiapp import limits, models
 from tiapp.engine import Cancelled, ModelError, Session, session
+from tiapp.engine.cancellation import CancelWhen
 from tiapp.errors import UserError
 
 
@@ -40,7 +41,7 @@ def test_frames_are_right_while_another_thread_runs_ahead():
 def test_a_stopped_run_can_be_taken_up_again():
     stopped = Session(design_of({"trials": 10_000}))
     with pytest.raises(Cancelled):
-        stopped.extend_to(10_000, lambda: stopped.length > 0)
+        stopped.extend_to(10_000, CancelWhen(None, lambda: stopped.length > 0))
     assert 0 < stopped.length < 200
     assert weights(stopped.frame(200)) == weights(Session(stopped.design).frame(200))
 

@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from tiapp.engine.cancellation import check_cancelled
 from tiapp.gui.tasks import TaskRunner
 from tiapp.gui.widgets import ProgressStrip, row
 
@@ -17,8 +18,8 @@ def runner(qtbot):
 
 
 def wait_for_cancel(job):
-    job.stop.wait(10)
-    job.check()
+    job.wait(10)
+    check_cancelled(job)
 
 
 def test_work_runs_off_the_gui_thread_and_its_progress_is_throttled(qtbot, runner):
@@ -41,7 +42,7 @@ def test_a_superseded_task_is_never_heard_from(qtbot, runner):
     heard = []
     runner.finished.connect(heard.append)
     runner.partial.connect(heard.append)
-    runner.start(lambda job: (job.partial("stale"), job.stop.wait(10)))
+    runner.start(lambda job: (job.partial("stale"), job.wait(10)))
     runner.start(lambda job: "fresh")
     qtbot.waitUntil(lambda: not runner.busy)
     runner.shutdown()
@@ -51,7 +52,7 @@ def test_a_superseded_task_is_never_heard_from(qtbot, runner):
 
 def test_cancelled_work_may_still_hand_over_what_it_has(qtbot, runner):
     with qtbot.waitSignal(runner.finished) as result:
-        runner.start(lambda job: job.stop.wait(10) and "half")
+        runner.start(lambda job: job.wait(10) and "half")
         runner.cancel()
     assert result.args == ["half"]
 
@@ -77,9 +78,7 @@ def test_an_error_reaches_the_gui_thread(qtbot, runner):
 
 def test_closing_the_window_ends_its_tasks(window):
     running = []
-    TaskRunner(window).start(
-        lambda job: running.append(threading.current_thread()) or job.stop.wait(10)
-    )
+    TaskRunner(window).start(lambda job: running.append(threading.current_thread()) or job.wait(10))
     window.close()
     assert not running[0].is_alive()
 
@@ -90,7 +89,7 @@ def test_work_may_outlive_the_widget_that_started_it(qtbot, window):
 
     def work(job):
         running.append(threading.current_thread())
-        while not job.stop.wait(0.001):
+        while not job.wait(0.001):
             job.progress(1, 2)
 
     TaskRunner(page).start(work)

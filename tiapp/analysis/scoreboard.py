@@ -1,6 +1,5 @@
 """Every model against every phenomenon, computed afresh."""
 
-import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from tiapp.data.writing import csv_bytes
 from tiapp.design import Design, DesignError, parse_design, to_toml
 from tiapp.design.schema import ModelChoice
 from tiapp.engine import Cancelled, ModelError
+from tiapp.engine.cancellation import Cancel, check_cancelled
 from tiapp.engine.compiling import can_compile
 from tiapp.errors import UserError
 from tiapp.models import get_model, model_names
@@ -129,7 +129,7 @@ def scoreboard(
     seed: int = 1,
     jobs: int | None = None,
     progress: Progress | None = None,
-    cancel: threading.Event | None = None,
+    cancel: Cancel = None,
     so_far: Callable[[Scoreboard], None] | None = None,
 ) -> Scoreboard:
     """Run each model, at its defaults or as a design's `.model` sets it, on each phenomenon.
@@ -169,7 +169,7 @@ def _cell(
     cohort: dict[str, Any],
     tallies: dict[int, Tally],
     jobs: int | None,
-    cancel: threading.Event | None,
+    cancel: Cancel,
 ) -> Score:
     def unfit(reason: str) -> Score:
         return Score(choice.name, phenomenon, reason=reason)
@@ -188,8 +188,7 @@ def _cell(
         return unfit(error.problems[0].message)
     except ModelError as error:
         return unfit(str(error))
-    if cancel and cancel.is_set():
-        raise Cancelled
+    check_cancelled(cancel)
     tally = tallies[id(data)]
     if stopped := int((~tally.passed).sum()):  # these designs have no criterion to miss
         return unfit(f"{stopped} agents stopped early. {tally.agents['fault'].dropna().iloc[0]}")

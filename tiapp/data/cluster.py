@@ -1,7 +1,6 @@
 """Running a cohort's spans on a dask.distributed cluster, to the same bytes as on one machine."""
 
 import logging
-import threading
 import time
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import CancelledError, Future, wait
@@ -13,7 +12,8 @@ from typing import Any, TypeVar
 from tiapp.data.results import Frames, next_parts
 from tiapp.data.schemas import Tables
 from tiapp.design import from_toml, to_toml
-from tiapp.engine import Cancelled, Simulation
+from tiapp.engine import Simulation
+from tiapp.engine.cancellation import Cancel, check_cancelled
 from tiapp.engine.cohort import in_order
 from tiapp.errors import UserError
 from tiapp.version import VERSION
@@ -34,7 +34,7 @@ def stream_from_cluster(
     simulation: Simulation,
     digest: Callable[[Frames], T],
     address: str,
-    cancel: threading.Event | None,
+    cancel: Cancel,
     done: int,
 ) -> Generator[tuple[range, list[T]], None, None]:
     """As `tiapp.data.results.stream`. The scheduler redoes the spans of a worker that dies."""
@@ -51,7 +51,8 @@ def stream_from_cluster(
 
     def result(future: Future[tuple[list[T], bool]]) -> tuple[list[T], bool]:
         worked = time.monotonic()
-        while not (cancel and cancel.is_set()):
+        while True:
+            check_cancelled(cancel)
             if wait([future], _POLL_SECONDS).done:
                 return future.result()
             if (threads := _threads(client)) is None:
@@ -62,7 +63,6 @@ def stream_from_cluster(
                 raise UserError(
                     f"The scheduler at {address} has lost every worker. Start some, and {_RESUME}"
                 )
-        raise Cancelled
 
     try:
         if (jobs := _threads(client)) is None:

@@ -6,7 +6,6 @@ they go.
 
 import json
 import os
-import threading
 import time
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
@@ -21,6 +20,7 @@ from tiapp.data.schemas import Tables
 from tiapp.data.writing import PLAIN, Dialect, csv_bytes, csv_header
 from tiapp.design import Design, load_design, to_toml
 from tiapp.engine import Simulation
+from tiapp.engine.cancellation import Cancel
 from tiapp.errors import UserError
 from tiapp.files import explained, write_text
 from tiapp.models import fingerprint
@@ -120,7 +120,7 @@ def export(
     dialect: Dialect = PLAIN,
     scheduler: str | None = None,
     progress: Progress | None = None,
-    cancel: threading.Event | None = None,
+    cancel: Cancel = None,
     inputs: Iterable[Path] = (),
     starting: Callable[[], None] = lambda: None,
 ) -> Summary | None:

@@ -1,6 +1,5 @@
 """A cohort run into memory, as DataFrames."""
 
-import threading
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
@@ -13,6 +12,7 @@ import pandas as pd
 from tiapp.data.schemas import Tables
 from tiapp.design import Design
 from tiapp.engine import Cancelled, Simulation
+from tiapp.engine.cancellation import Cancel, CancelWhen
 from tiapp.engine.cohort import cores, in_order
 from tiapp.errors import UserError
 
@@ -57,7 +57,7 @@ def stream(
     simulation: Simulation,
     digest: Callable[[Frames], T],
     jobs: int | None = None,
-    cancel: threading.Event | None = None,
+    cancel: Cancel = None,
     done: int = 0,
     without: Collection[str] = (),
 ) -> Generator[tuple[range, list[T]], None, None]:
@@ -68,13 +68,10 @@ def stream(
     Close the iterator to stop them.
     """
     jobs = cores(jobs)
-    tables, stop = Tables(simulation, without), threading.Event()
-
-    def stopped() -> bool:
-        return stop.is_set() or bool(cancel and cancel.is_set())
+    tables, cancel = Tables(simulation, without), CancelWhen(cancel)
 
     def begin(span: range) -> tuple[list[T], Iterator[Frames] | None]:
-        return next_parts(tables.run(span, stopped), digest)
+        return next_parts(tables.run(span, cancel), digest)
 
     with ThreadPoolExecutor(jobs, "tiapp-cohort") as executor:
         try:
@@ -85,7 +82,7 @@ def stream(
                 for frames, digested in in_order(executor, digest, rest or (), jobs + 1):
                     yield span[:0] if frames["agents"].empty else span, [digested]
         finally:
-            stop.set()
+            cancel.set()
 
 
 def next_parts(
@@ -104,7 +101,7 @@ def simulate(
     design: Design,
     jobs: int | None = None,
     progress: Progress | None = None,
-    cancel: threading.Event | None = None,
+    cancel: Cancel = None,
 ) -> Results:
     """Run the design's cohort and keep its tables."""
     simulation, parts, done, whole = Simulation(design), [], 0, 0

@@ -1,6 +1,6 @@
 """Logs as tidy tables: agents, phases, choices, trials, states and spikes."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, get_args
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from tiapp.design import Series
 from tiapp.design.schema import Record
 from tiapp.engine import Simulation
+from tiapp.engine.cancellation import Cancel
 from tiapp.engine.cohort import Block
 from tiapp.engine.plan import phase_names
 from tiapp.engine.scoring import is_correct
@@ -143,15 +144,13 @@ class Tables:
         keys = dict.fromkeys(key for cell in settings for key in cell)
         self._settings = {key: _setting([cell.get(key) for cell in settings]) for key in keys}
 
-    def run(
-        self, span: range, stopped: Callable[[], bool] = bool
-    ) -> Iterator[dict[str, pd.DataFrame]]:
+    def run(self, span: range, cancel: Cancel = None) -> Iterator[dict[str, pd.DataFrame]]:
         """Run these agents, and yield their tables in parts.
 
         A long agent takes several parts, and only the last has rows in `agents` and `choices`.
         """
         earlier = None  # the choices of an agent that has not finished
-        for block in self._simulation.run(span, stopped):
+        for block in self._simulation.run(span, cancel):
             frames = self._of(block)
             if earlier is not None:
                 frames["choices"], earlier = _summed(earlier, frames["choices"]), None

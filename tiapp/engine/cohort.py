@@ -1,7 +1,6 @@
 """Many agents: a cohort cut into spans of agents that run independently, in any order."""
 
 import os
-import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
@@ -13,6 +12,7 @@ import numpy as np
 
 from tiapp import limits
 from tiapp.design import Cell, Design, cells, check_runnable
+from tiapp.engine.cancellation import Cancel, Slicer, check_cancelled
 from tiapp.engine.compiling import can_compile, fast_loop
 from tiapp.engine.plan import Plan, plan_design
 from tiapp.engine.run_state import Log, RunState, new_log
@@ -29,11 +29,6 @@ _TRIALS_A_SPAN = 30_000_000
 _SPIKES_A_TRIAL = 2_500  # a guess, for limits and estimates
 _NO_SPIKES = np.zeros((0, 4), np.int32)
 _CACHE_LINE = 128
-_SLICE_SECONDS = 0.03  # how long compiled code runs between looks at the cancel flag
-
-
-class Cancelled(Exception):
-    """The work was stopped on request."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +85,7 @@ class Simulation:
             yield range(start, min(start + count, stop))
             start += count
 
-    def run(self, span: range, stopped: Callable[[], bool] = bool) -> Iterator[Block]:
+    def run(self, span: range, cancel: Cancel = None) -> Iterator[Block]:
         """Run one of `spans`. A long agent's blocks list no agent until the last of them."""
         each = self.design.cohort.agents
         indices = range(self.cell_of(span.start), self.cell_of(span.stop - 1) + 1)
@@ -101,10 +96,10 @@ class Simulation:
                 (self.cells[index], range(max(first, span.start), min(first + each, span.stop)))
             )
         for model, group in groupby(parts, key=lambda part: part[0].model):
-            yield from self._blocks(model, list(group), stopped)
+            yield from self._blocks(model, list(group), cancel)
 
     def _blocks(
-        self, model: Model, parts: list[tuple[Cell, range]], stopped: Callable[[], bool]
+        self, model: Model, parts: list[tuple[Cell, range]], cancel: Cancel
     ) -> Iterator[Block]:
         count, states = sum(len(agents) for _, agents in parts), self._record == "states"
         room = count * self.most_trials if self._logged_rows else 0  # in trials
@@ -120,25 +115,20 @@ class Simulation:
             return Log(*map(_spaced, log))
 
         log, spikes, spike_rows = empty_log(), [_NO_SPIKES], 0
-        loop, stride = fast_loop(model), 1
+        loop, slicer = fast_loop(model), Slicer()
         for runner in self._runners(parts):
             runner.advance(loop, log, 0)
             while not runner.finished:
-                if stopped():
-                    raise Cancelled
-                left = room - int(log.filled[0]["trials"]) if long else stride
+                left = room - int(log.filled[0]["trials"]) if long else count * self.most_trials
                 if long and (left == 0 or spike_rows >= _ROWS_A_SPAN):
                     yield Block(model, log.written(), np.concatenate(spikes))
                     log, spikes, spike_rows = empty_log(), [_NO_SPIKES], 0
                 elif states and model.has_raster:
+                    check_cancelled(cancel)
                     spikes.append(_step_with_spikes(runner, log))
                     spike_rows += len(spikes[-1])
                 else:
-                    began = time.perf_counter()
-                    runner.advance(loop, log, min(stride, left))
-                    quick = time.perf_counter() - began < _SLICE_SECONDS / 4
-                    if quick and stride <= left and not runner.finished:
-                        stride *= 8
+                    slicer.run(runner, loop, log, cancel, left)
         yield Block(model, log.written(), np.concatenate(spikes))
 
     def _runners(self, parts: list[tuple[Cell, range]]) -> Iterator[Runner]:

@@ -5,8 +5,7 @@ from math import factorial
 
 import numpy as np
 
-from tiapp.engine.cohort import Cancelled
-from tiapp.engine.session import Stopped
+from tiapp.engine.cancellation import Cancel, Slicer
 from tiapp.models.base import Model, Task, Values
 from tiapp.models.base.adapter import Adapter
 from tiapp.models.base.random import new_stream
@@ -27,9 +26,7 @@ def tests_a_board(model: Model, boards: np.ndarray) -> int:
     return max(1, wanted // arrangements) * arrangements
 
 
-def probe(
-    model: Model, subject: Adapter, boards: np.ndarray, stopped: Stopped = bool
-) -> np.ndarray:
+def probe(model: Model, subject: Adapter, boards: np.ndarray, cancel: Cancel = None) -> np.ndarray:
     """For each row of `boards`, the chance of taking each of its items, wherever they stand.
 
     It is exact if the model declares its `chances`, and otherwise a share of `tests_a_board` tests.
@@ -45,12 +42,9 @@ def probe(
     if model.built_in:
         subject.stream = new_stream(purpose=_PURPOSE)
     taken = np.zeros((len(shown), 3))
-    stride = 4096 if fast and not model.needs_compiling else 16
-    for first in range(0, len(shown), stride):
-        if stopped():
-            raise Cancelled
+    for rows in Slicer().slices(len(shown), cancel):
         with model.blamed():
-            ask(subject, shown[first : first + stride], taken[first : first + stride])
+            ask(subject, shown[rows.start : rows.stop], taken[rows.start : rows.stop])
     by_position = taken[:, :size].reshape(len(boards), tests, size)
     return np.take_along_axis(by_position, np.argsort(orders)[None], axis=2).mean(axis=1)
 

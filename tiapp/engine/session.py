@@ -2,7 +2,7 @@
 
 import threading
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,8 @@ import numpy as np
 
 from tiapp import limits
 from tiapp.design import Design
-from tiapp.engine.cohort import Cancelled, moment_of
+from tiapp.engine.cancellation import Cancel, Slicer, check_cancelled
+from tiapp.engine.cohort import moment_of
 from tiapp.engine.compiling import Loop, fast_loop
 from tiapp.engine.loop import run_trials
 from tiapp.engine.plan import Script, phase_names, plan_design, plan_script
@@ -19,11 +20,9 @@ from tiapp.engine.runner import Runner
 from tiapp.errors import UserError
 from tiapp.models.base import Model, ModelError, Moment
 
-Stopped = Callable[[], bool]  # asked between pieces of work; True raises Cancelled
-
 _CHECKPOINT_BYTES = 192 * 2**20
 _MOST_CHECKPOINTS = 4096
-_SLOW_STRIDE = 16  # trials between looks at `stopped`, when a trial is slow
+_SLICE_SECONDS = 0.002  # short, since the window steps a session between two of its frames
 
 _compiled: set[Model] = set()  # whose later sessions can start fast
 
@@ -57,6 +56,7 @@ class Session:
         self.limit = min(limits.INSPECTED_TRIALS, limits.INSPECTED_VALUES // values)
         self.error: ModelError | None = None  # what ended the run, if a user's model failed
         self._lock = threading.Lock()  # held while the head moves
+        self._slicer = Slicer(_SLICE_SECONDS)
         self._silent = new_log(self.model, self._items)
         self._log = self._new_log(1024)
         self._head = self._new_runner()
@@ -87,7 +87,7 @@ class Session:
     def finished(self) -> bool:
         return len(self.history.agents) > 0 or self.error is not None
 
-    def extend_to(self, trial: int, stopped: Stopped = bool) -> None:
+    def extend_to(self, trial: int, cancel: Cancel = None) -> None:
         """Run on until `trial` is in the history, or the run is over."""
         while self.length < trial and not self.finished:
             if self.length >= self.limit:
@@ -95,65 +95,58 @@ class Session:
                     f"An inspection of this design stops at {self.limit:,} trials. "
                     "Export still runs the whole of it."
                 )
-            if stopped():
-                raise Cancelled
+            check_cancelled(cancel)
             if self._lock.acquire(timeout=0.002):  # or another thread may get there first
                 try:
-                    self._advance_head(trial)
+                    self._advance_head(trial, cancel)
                 finally:
                     self._lock.release()
 
-    def frame(self, trial: int, stopped: Stopped = bool) -> Frame:
+    def frame(self, trial: int, cancel: Cancel = None) -> Frame:
         """That trial or, if the run ends sooner, its last. Looking changes nothing."""
-        self.extend_to(trial, stopped)
+        self.extend_to(trial, cancel)
         trial = max(0, min(trial, self.length))
         if trial == 0:
             runner = self._checkpoints[0].copy()
             moment = Moment(self.design.series.names, runner.values, runner.subject, runner.subject)
         else:
-            before = self._runner_at(trial - 1, stopped)
+            before = self._runner_at(trial - 1, cancel)
             runner = before.copy()
             runner.advance(self._loop, self._silent, 1)
             self._latest = runner
             moment = moment_of(runner, before.subject, self.history.trials[trial - 1])
         return Frame(trial, moment, self.model.rules(runner.subject))
 
-    def subjects(self, trials: Iterable[int], stopped: Stopped = bool) -> Iterator[tuple[int, Any]]:
+    def subjects(self, trials: Iterable[int], cancel: Cancel = None) -> Iterator[tuple[int, Any]]:
         """The subject after each of these rising trials of the history, valid until the next."""
         runner = None
         for trial in trials:
             if runner is None or trial - runner.trial > self._interval:
-                runner = self._runner_at(trial, stopped).copy()
-            self._replay(runner, trial, stopped)
+                runner = self._runner_at(trial, cancel).copy()
+            self._replay(runner, trial, cancel)
             yield trial, runner.subject
 
-    def _runner_at(self, trial: int, stopped: Stopped) -> Runner:
+    def _runner_at(self, trial: int, cancel: Cancel) -> Runner:
         """A runner that has done `trial` trials. It may be a checkpoint, so leave it as it is."""
         checkpoints, latest = self._checkpoints, self._latest
         nearest = checkpoints[bisect_right(checkpoints, trial, key=lambda each: each.trial) - 1]
         runner = latest if nearest.trial < latest.trial <= trial else nearest
         if runner.trial < trial:
             runner = runner.copy()
-            self._replay(runner, trial, stopped)
+            self._replay(runner, trial, cancel)
         return runner
 
-    def _replay(self, runner: Runner, trial: int, stopped: Stopped) -> None:
-        for done in range(runner.trial, trial, stride := self._stride()):
-            if stopped():
-                raise Cancelled
-            runner.advance(self._loop, self._silent, min(stride, trial - done))
+    def _replay(self, runner: Runner, trial: int, cancel: Cancel) -> None:
+        self._slicer.run(runner, self._loop, self._silent, cancel, trial - runner.trial)
 
-    def _stride(self) -> int:
-        return 4096 if self.is_compiled and not self.model.needs_compiling else _SLOW_STRIDE
-
-    def _advance_head(self, trial: int) -> None:
+    def _advance_head(self, trial: int, cancel: Cancel) -> None:
         due = len(self._checkpoints) * self._interval
-        count = min(trial, due, self.limit, self.length + self._stride()) - self.length
+        count = min(trial, due, self.limit) - self.length
         if count <= 0 or self.finished:
             return
         self._make_room(count)
         try:
-            self._head.advance(self._loop, self._log, count)
+            self._slicer.run(self._head, self._loop, self._log, cancel, count)
         except ModelError as error:
             self.error = error
             raise

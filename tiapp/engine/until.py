@@ -5,27 +5,28 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tiapp.engine.cancellation import Cancel
 from tiapp.engine.plan import PROBE
 from tiapp.engine.scoring import errors
-from tiapp.engine.session import Session, Stopped
+from tiapp.engine.session import Session
 from tiapp.engine.stacks import stack_texts
 
 STABLE_TRIALS = 40  # with feedback, in a row, on which no value moves
 STABLE_SHARE = 0.001  # a smaller step than this share of its variable's largest is no move
 
 # The first trial after `start` and up to `stop` that meets the condition, if any does.
-Condition = Callable[[Session, int, int, Stopped], int | None]
+Condition = Callable[[Session, int, int, Cancel], int | None]
 
 
-def find(session: Session, start: int, condition: Condition, stopped: Stopped = bool) -> int | None:
+def find(session: Session, start: int, condition: Condition, cancel: Cancel = None) -> int | None:
     """The first trial after `start` that meets `condition`, or None if the run ends without."""
     span = 32
     while True:
-        session.extend_to(max(start + 1, min(start + span, session.limit)), stopped)
+        session.extend_to(max(start + 1, min(start + span, session.limit)), cancel)
         stop = min(start + span, session.length)
         if stop <= start:
             return None
-        if (found := condition(session, start, stop, stopped)) is not None:
+        if (found := condition(session, start, stop, cancel)) is not None:
             return found
         start, span = stop, min(2 * span, 8192)
 
@@ -36,7 +37,7 @@ class Error:
 
     pair: tuple[int, int] | None = None
 
-    def __call__(self, session: Session, start: int, stop: int, stopped: Stopped) -> int | None:
+    def __call__(self, session: Session, start: int, stop: int, cancel: Cancel) -> int | None:
         trials = session.history.trials[start:stop]
         wrong = errors(trials, session.script is not None)
         if self.pair:
@@ -44,7 +45,7 @@ class Error:
         return _first(wrong, start)
 
 
-def phase_end(session: Session, start: int, stop: int, stopped: Stopped) -> int | None:
+def phase_end(session: Session, start: int, stop: int, cancel: Cancel) -> int | None:
     if session.script:
         return _first(
             np.diff(session.script.phases[start : stop + 1], append=-1)[: stop - start] != 0, start
@@ -53,20 +54,20 @@ def phase_end(session: Session, start: int, stop: int, stopped: Stopped) -> int 
     return next((int(end) for end in ends if start < end <= stop), None)
 
 
-def stack_change(session: Session, start: int, stop: int, stopped: Stopped) -> int | None:
+def stack_change(session: Session, start: int, stop: int, cancel: Cancel) -> int | None:
     """Another order of rules, or another action. Rules change only when something observed does."""
     observed = np.nan_to_num(session.history.observed[max(start - 1, 0) : stop], nan=np.inf)
     moved = (observed[1:] != observed[:-1]).any(axis=(1, 2))
     edits = (step.after_trial for step in session.design.interventions)
     trials = {start, start + 1, *(stop - np.flatnonzero(moved[::-1])).tolist()}
     trials |= {trial for trial in edits if start < trial <= stop}
-    rules = [session.model.rules(each) for _, each in session.subjects(sorted(trials), stopped)]
+    rules = [session.model.rules(each) for _, each in session.subjects(sorted(trials), cancel)]
     stacks, _ = stack_texts(np.array(rules), session.design.series.names)
     changes = np.flatnonzero(stacks != stacks[0])
     return sorted(trials)[changes[0]] if len(changes) else None
 
 
-def stable(session: Session, start: int, stop: int, stopped: Stopped) -> int | None:
+def stable(session: Session, start: int, stop: int, cancel: Cancel) -> int | None:
     """The end of STABLE_TRIALS trials with feedback on which no plotted value moved."""
     history = session.history
     taught = np.flatnonzero(history.trials["rewarded"][:stop] != PROBE)

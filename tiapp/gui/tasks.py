@@ -2,7 +2,7 @@
 
     runner = TaskRunner(parent)
     runner.finished.connect(parent.show_result)
-    runner.start(lambda job: compute(design, job.progress))
+    runner.start(lambda job: compute(design, progress=job.progress, cancel=job))
 
 The work runs on a thread of its own and must touch no widget. Signals arrive on the GUI thread.
 Starting again cancels the task before, and nothing more is heard from it.
@@ -22,21 +22,13 @@ from tiapp.engine import Cancelled
 _PROGRESS_SECONDS = 0.05
 
 
-class Job:
-    """What the work is handed, to report through."""
+class Job(threading.Event):
+    """What the work is handed: it reports through this, and passes it on as `cancel`."""
 
     def __init__(self, post: Callable[["Job", str, Any], None]) -> None:
-        self.stop = threading.Event()  # set on cancelling
+        super().__init__()
         self._post = post
         self._reported = 0.0
-
-    @property
-    def cancelled(self) -> bool:
-        return self.stop.is_set()
-
-    def check(self) -> None:
-        if self.cancelled:
-            raise Cancelled
 
     def progress(self, done: float, total: float, text: str = "") -> None:
         """Report as often as is convenient; a total of 0 means that it is not known."""
@@ -53,8 +45,8 @@ class Job:
 class TaskRunner(QObject):
     """Runs one task at a time. The window waits for every runner beneath it when it closes.
 
-    Work that notices `job.cancelled` and returns what it has still reaches `finished`; work that
-    calls `job.check()` ends in `cancelled`. An error goes to `on_error` if there is one, and
+    Work that is cancelled but returns what it has still reaches `finished`; work that
+    raises `Cancelled` ends in `cancelled`. An error goes to `on_error` if there is one, and
     otherwise to the window's dialog.
     """
 
@@ -91,7 +83,7 @@ class TaskRunner(QObject):
     def cancel(self) -> None:
         """Ask the task to stop. Whatever it then returns is still delivered."""
         if self._job:
-            self._job.stop.set()
+            self._job.set()
 
     def discard(self) -> None:
         """Ask the task to stop, and hear no more from it."""
@@ -155,7 +147,7 @@ class _SignalRelay(QObject):
     def wait_for(self, runner: TaskRunner) -> None:
         for owner, job, thread in self._running:
             if owner is runner or not isValid(owner):
-                job.stop.set()
+                job.set()
                 thread.join()
 
     def _deliver(self, message: tuple[TaskRunner, Job, str, Any]) -> None:
@@ -163,7 +155,7 @@ class _SignalRelay(QObject):
         if isValid(runner):
             runner._deliver(job, kind, value)
         else:
-            job.stop.set()
+            job.set()
 
 
 @cache

@@ -1,6 +1,5 @@
 """A lesson's runs, made when first needed, and the measures that can be taken on them."""
 
-import threading
 from collections import Counter
 from typing import TYPE_CHECKING
 
@@ -9,7 +8,8 @@ import numpy as np
 from tiapp.charts import Chart, Raster
 from tiapp.design import with_cohort
 from tiapp.design.series import board_array
-from tiapp.engine import Cancelled, Frame, Session
+from tiapp.engine import Frame, Session
+from tiapp.engine.cancellation import Cancel, check_cancelled
 from tiapp.engine.probing import probe
 from tiapp.engine.scoring import errors
 from tiapp.engine.stacks import stack_texts
@@ -26,7 +26,7 @@ _USUAL_AGENTS = 100  # in the cohort of a run that asks for only one
 
 
 class LessonRunner:
-    def __init__(self, lesson: Lesson, cancel: threading.Event) -> None:
+    def __init__(self, lesson: Lesson, cancel: Cancel) -> None:
         self._designs, self._cancel = lesson.runs, cancel
         self._sessions: dict[str, Session] = {}
         self._tallies: dict[str, Tally] = {}
@@ -34,7 +34,7 @@ class LessonRunner:
     def trial(self, run: str, when: int | str) -> int:
         """The trial with this number, or the last of this phase or of the run."""
         session = self._session(run)
-        session.extend_to(when if isinstance(when, int) else session.most_trials, self._stopped)
+        session.extend_to(when if isinstance(when, int) else session.most_trials, self._cancel)
         if isinstance(when, int):
             if when > session.length:
                 raise UserError(f"there is no trial {when:,}: the run ends at {session.length:,}.")
@@ -62,7 +62,7 @@ class LessonRunner:
     def chart(self, title: str, run: str, trial: int) -> Chart:
         """One of the charts on the model's own pages."""
         session = self._session(run)
-        return _chart(session, session.frame(trial, self._stopped), title)
+        return _chart(session, session.frame(trial, self._cancel), title)
 
     def measure(self, fact: Fact, step: Step) -> Value:
         run = str(fact.run or step.run)
@@ -83,13 +83,10 @@ class LessonRunner:
         if fact.measure == "passed":
             self.trial(run, END)
             return _yes_or_no(session.history.agents[0]["failed_phase"] < 0)
-        frame = session.frame(trial, self._stopped)
+        frame = session.frame(trial, self._cancel)
         if fact.measure in ("chance", "accuracy"):
             return self._tested(session, frame, fact)
         return _observed(session, frame, fact)
-
-    def _stopped(self) -> bool:
-        return self._cancel.is_set()
 
     def _session(self, run: str) -> Session:
         if run not in self._sessions:
@@ -104,8 +101,7 @@ class LessonRunner:
             if design.cohort.agents == 1:
                 design = with_cohort(design, agents=_USUAL_AGENTS)
             self._tallies[run] = tally_cohort(design, cancel=self._cancel)
-        if self._stopped():  # the tally may be of only some of the agents
-            raise Cancelled
+        check_cancelled(self._cancel)  # the tally may be of only some of the agents
         return self._tallies[run]
 
     def _score(self, run: str, name: str, step: Step) -> float:
@@ -130,7 +126,7 @@ class LessonRunner:
         if not (wanted >= 0).any():
             raise UserError(f"none of the {fact.sets} has a right answer.")
         shown = boards[wanted >= 0, : len(sets[0])]
-        chances = probe(session.model, frame.moment.after, shown, self._stopped)
+        chances = probe(session.model, frame.moment.after, shown, self._cancel)
         return 100 * float((chances * (shown == wanted[wanted >= 0, None])).sum(axis=1).mean())
 
 

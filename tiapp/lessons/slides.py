@@ -1,12 +1,12 @@
 """Each step worked out: its trial, its charts, its words with their numbers, and its claims."""
 
 import operator
-import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from tiapp.charts import Chart
 from tiapp.design import Design, check_runnable
+from tiapp.engine.cancellation import Cancel
 from tiapp.errors import UserError
 from tiapp.lessons.runner import LessonRunner, Value
 from tiapp.lessons.schema import PLACEHOLDER, Fact, Lesson, Step
@@ -26,9 +26,9 @@ class Slide:
     broken: tuple[str, ...]  # a sentence for each claim that the run does not bear out
 
 
-def slides(lesson: Lesson, cancel: threading.Event | None = None) -> Iterator[Slide]:
+def slides(lesson: Lesson, cancel: Cancel = None) -> Iterator[Slide]:
     """Run what each step needs, in turn. A step that cannot be shown raises a UserError."""
-    runner = LessonRunner(lesson, cancel or threading.Event())
+    runner = LessonRunner(lesson, cancel)
     for number, step in enumerate(lesson.steps, 1):
         with placed(f"{lesson.title}, step {number}"):
             slide = _blocked(step, lesson) or _slide(step, lesson.runs[str(step.run)], runner)

@@ -1,10 +1,10 @@
 """Every reproduction by name, and running them."""
 
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 
 from tiapp.engine import Cancelled
+from tiapp.engine.cancellation import Cancel, check_cancelled
 from tiapp.errors import UserError, suggest
 from tiapp.reproductions import (
     bryson_choices,
@@ -41,7 +41,7 @@ def reproduce(
     seed: int = SEED,
     jobs: int | None = None,
     progress: Callable[[int, int], None] | None = None,
-    cancel: threading.Event | None = None,
+    cancel: Cancel = None,
 ) -> Report:
     """Set published figures beside ours: see the result's `.table`, `.sections` and `.save`.
 
@@ -60,8 +60,7 @@ def reproduce(
     cohorts, due = CohortCache(seed, jobs, cancel, advance), 0
     with suppress(Cancelled):
         for each in chosen:
-            if cancel and cancel.is_set():
-                break
+            check_cancelled(cancel)
             due += _SMALL + each.networks
             cohorts.designs.clear()
             rows, charts = each.compute(cohorts)

@@ -1,6 +1,5 @@
 """What every reproduction uses: running presets, reading their tables, and plotting rows."""
 
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,6 +13,7 @@ from tiapp.design import Design, load_design, with_cohort, with_settings
 from tiapp.design.schema import Record
 from tiapp.design.storage import to_toml
 from tiapp.engine import Cancelled
+from tiapp.engine.cancellation import Cancel, check_cancelled
 from tiapp.reproductions.verdicts import Row
 
 Outcome = tuple[Sequence[Row], Sequence[Chart]]
@@ -34,7 +34,7 @@ class CohortCache:
 
     seed: int
     jobs: int | None = None
-    cancel: threading.Event | None = None
+    cancel: Cancel = None
     on_network: Callable[[], None] = lambda: None
     designs: list[Design] = field(default_factory=list)  # every one asked for
     _done: dict[str, Results] = field(default_factory=dict)
@@ -65,8 +65,7 @@ class CohortCache:
         """Take note of a network that was run by other means."""
         self.designs.append(design)
         self.on_network()
-        if self.cancel and self.cancel.is_set():
-            raise Cancelled
+        check_cancelled(self.cancel)
 
     def _count(self, done: int, total: int) -> None:
         self.on_network()

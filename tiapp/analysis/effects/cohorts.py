@@ -1,7 +1,6 @@
 """The tally of a simulated cohort, from its tables or straight from the workers."""
 
 import re
-import threading
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -13,6 +12,7 @@ from tiapp.data.results import Frames, Progress, Results, stream
 from tiapp.design import Design
 from tiapp.design.edits import phase_value
 from tiapp.engine import Cancelled, Simulation
+from tiapp.engine.cancellation import Cancel
 from tiapp.errors import UserError
 from tiapp.models import get_model
 
@@ -28,7 +28,7 @@ def tally_cohort(
     design: Design,
     jobs: int | None = None,
     progress: Progress | None = None,
-    cancel: threading.Event | None = None,
+    cancel: Cancel = None,
     so_far: Callable[[Tally], None] | None = None,
 ) -> Tally:
     """Run the design's cohort and keep only its tally.

@@ -1,6 +1,6 @@
 """Which models can be fitted to these trials, and by what method."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from tiapp.analysis.fitting.likelihood import Replay
 from tiapp.data.importing import Trials
 from tiapp.design import Design, DesignError
+from tiapp.engine.cancellation import Cancel
 from tiapp.errors import UserError, suggest
 from tiapp.models import get_model, model_names
 from tiapp.models.base import Model, Parameter
@@ -66,7 +67,7 @@ def candidates(
     trials: Trials,
     names: Sequence[str] | None,
     settings: Mapping[str, Any],
-    stopped: Callable[[], bool],
+    cancel: Cancel,
 ) -> tuple[list[Candidate], list[str]]:
     """The models that can be fitted, and a sentence on each that cannot. “all” names every one."""
     asked = [names] if isinstance(names, str) else names or DEFAULT_MODELS
@@ -83,7 +84,7 @@ def candidates(
             refusals.append(f"{model.name} cannot be fitted: {obstacle}")
         else:
             free = tuple(p for p in model.parameters if p.fit and p.name not in held)
-            found.append(Candidate(design, free, *_probe(design, trials, stopped)))
+            found.append(Candidate(design, free, *_probe(design, trials, cancel)))
     if not found:
         raise UserError(f"{' '.join(refusals)} Choose another model, such as {DEFAULT_MODELS[0]}.")
     return found, refusals
@@ -108,11 +109,11 @@ def _held(models: list[Model], settings: Mapping[str, Any]) -> list[dict[str, An
     return held
 
 
-def _probe(design: Design, trials: Trials, stopped: Callable[[], bool]) -> tuple[bool, bool]:
+def _probe(design: Design, trials: Trials, cancel: Cancel) -> tuple[bool, bool]:
     """Whether the model's histories differ on these trials, and whether it rules choices out."""
     hidden = lapses = False
     for agent in trials.agents[:_PROBED]:
-        replay = Replay(design, trials, agent, 8, stopped)
+        replay = Replay(design, trials, agent, 8, cancel)
         chances = replay.run(design.model.values)
         hidden = hidden or not np.allclose(chances, chances[0], rtol=1e-9, atol=1e-12)
         lapses = lapses or replay.rules_out()

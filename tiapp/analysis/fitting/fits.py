@@ -1,7 +1,6 @@
 """Every model fitted to every subject, and the tables that compare them."""
 
-import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,6 +22,7 @@ from tiapp.data.importing import Trials
 from tiapp.data.results import Progress
 from tiapp.data.writing import csv_bytes
 from tiapp.engine import Cancelled
+from tiapp.engine.cancellation import Cancel, CancelWhen
 from tiapp.engine.cohort import cores, in_order
 from tiapp.errors import UserError
 
@@ -179,15 +179,14 @@ def fit(
     settings: Mapping[str, Any] | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
-    cancel: threading.Event | None = None,
+    cancel: Cancel = None,
 ) -> Fits:
     """Fit each model to each subject. `settings` holds parameters at these values."""
-    stopped = cancel.is_set if cancel else bool
     try:
-        chosen, refusals = candidates(trials, models, settings or {}, stopped)
+        chosen, refusals = candidates(trials, models, settings or {}, cancel)
     except Cancelled:
         chosen, refusals = [], []
-    subjects, complete = fit_all(trials, chosen, jobs, progress, stopped)
+    subjects, complete = fit_all(trials, chosen, jobs, progress, cancel)
     stacks, on_stacks = fit_stacks(trials)
     notes = [trials.feedback, *(each.describe() for each in chosen), *refusals, *on_stacks]
     if forced := int((~is_free(trials.rows)).sum()):
@@ -202,7 +201,7 @@ def fit_all(
     chosen: Sequence[Candidate],
     jobs: int | None,
     progress: Progress | None,
-    stopped: Callable[[], bool],
+    cancel: Cancel,
 ) -> tuple[dict[str, dict[str, Fitted]], bool]:
     """The fits of each subject that had them all done, and whether that is every subject."""
     jobs = cores(jobs)
@@ -213,11 +212,11 @@ def fit_all(
     long = len(trials.rows) > _WORTH_THREADS * len(choosers) or any(c.hidden for c in chosen)
     workers = jobs if long else 1
     subjects: dict[str, dict[str, Fitted]] = {}
-    abandoned = threading.Event()
+    cancel = CancelWhen(cancel)
 
     def run(span: range) -> Fitted:
         agent, candidate = work[span.start]
-        return fit_subject(candidate, trials, agent, lambda: stopped() or abandoned.is_set())
+        return fit_subject(candidate, trials, agent, cancel)
 
     spans = (range(index, index + 1) for index in range(len(work)))
     with ThreadPoolExecutor(workers, "tiapp-fit") as executor, suppress(Cancelled):
@@ -227,6 +226,6 @@ def fit_all(
                 if progress:
                     progress(span.stop, len(work))
         finally:
-            abandoned.set()
+            cancel.set()
     whole = {agent: each for agent, each in subjects.items() if len(each) == len(chosen)}
     return whole, len(whole) == len(choosers)

@@ -1,14 +1,13 @@
 """A model put through one subject's trials: the chances that it gave the subject's choices."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
 from tiapp.data.importing import Trials, script_of
 from tiapp.design import Design
-from tiapp.engine import Cancelled
-from tiapp.engine.compiling import can_compile, fast_loop
+from tiapp.engine.cancellation import Cancel, Slicer
+from tiapp.engine.compiling import fast_loop
 from tiapp.engine.plan import plan_script
 from tiapp.engine.run_state import new_log
 from tiapp.engine.runner import Runner
@@ -16,7 +15,6 @@ from tiapp.errors import UserError
 from tiapp.models.base import Values
 
 _TINY = 1e-300  # stands for a chance that has underflowed, to keep the search's numbers finite
-_STRIDES = {True: 200_000, False: 2_000}  # trials between looks at the cancel flag, if compiled
 
 
 def taken_items(rows: np.ndarray) -> np.ndarray:
@@ -45,13 +43,13 @@ class Replay:
         trials: Trials,
         agent: str,
         histories: int,
-        stopped: Callable[[], bool] = bool,
+        cancel: Cancel = None,
     ) -> None:
         rows = trials.rows[trials.span(agent)]
         plan = plan_script(trials.series, script_of(trials, agent))
         self._runner = Runner(design, design.model.values, plan, 1, histories)
-        self._model, self._stopped = self._runner.model, stopped
-        self._loop, self._stride = fast_loop(self._model), _STRIDES[can_compile(self._model)]
+        self._model, self._cancel = self._runner.model, cancel
+        self._loop, self._slicer = fast_loop(self._model), Slicer()
         count = histories * len(rows)
         self._log = new_log(self._model, design.task.items, trials=count, expected=True)
         self._expected = self._log.expected.reshape(histories, len(rows), 3)
@@ -71,10 +69,7 @@ class Replay:
         with self._model.blamed():
             runner.subject.set_parameters(values)
         now["agent"], now["begun"], self._log.filled[0]["trials"] = 1, 0, 0
-        while not runner.finished:
-            if self._stopped():
-                raise Cancelled
-            runner.advance(self._loop, self._log, self._stride)
+        self._slicer.run(runner, self._loop, self._log, self._cancel)
         if self._log.filled[0]["trials"] < len(self._log.trials):
             raise UserError(f"“{self._model.name}” stopped before the end of a subject's trials.")
         return self.chances_of(self._taken)

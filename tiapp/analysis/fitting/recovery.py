@@ -1,6 +1,5 @@
 """Whether fitting finds the truth: subjects simulated on the real ones' boards, then fitted."""
 
-import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +20,7 @@ from tiapp.data.results import Progress
 from tiapp.data.writing import csv_bytes
 from tiapp.design import with_cohort
 from tiapp.engine import Cancelled
+from tiapp.engine.cancellation import Cancel, Slicer
 from tiapp.engine.compiling import fast_loop
 from tiapp.engine.plan import plan_script
 from tiapp.engine.run_state import new_log
@@ -91,27 +91,25 @@ def recover(
     settings: Mapping[str, Any] | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
-    cancel: threading.Event | None = None,
+    cancel: Cancel = None,
 ) -> Recovery:
     """Simulate so many subjects of each model, and fit every model to them. Raises `Cancelled`."""
     if not 2 <= subjects <= (most := limits.RECOVERED_SUBJECTS):
         raise UserError(f"Recovery takes 2 to {most:,} subjects a model, not {subjects}.")
-    stopped = cancel.is_set if cancel else bool
-    chosen, _ = candidates(trials, models, settings or {}, stopped)
+    chosen, _ = candidates(trials, models, settings or {}, cancel)
     random = np.random.default_rng(abs(seed))
     truths = [
         (each, {parameter.name: _plausible(parameter, random.random()) for parameter in each.free})
         for each in chosen
         for _ in range(subjects)
     ]
-    parts = []
-    for number, (each, values) in enumerate(truths, 1):
-        if stopped():
-            raise Cancelled
-        parts.append(_simulate(each, values, trials, number, seed))
+    parts = [
+        _simulate(each, values, trials, number, seed, cancel)
+        for number, (each, values) in enumerate(truths, 1)
+    ]
     rows, agents = np.concatenate(parts), tuple(str(k + 1) for k in range(len(truths)))
     simulated = Trials(rows, trials.series, agents, trials.phases, np.zeros(len(rows), bool))
-    fitted, complete = fit_all(simulated, chosen, jobs, progress, stopped)
+    fitted, complete = fit_all(simulated, chosen, jobs, progress, cancel)
     if not complete:
         raise Cancelled
 
@@ -143,7 +141,12 @@ def _plausible(parameter: Parameter, unit: float) -> float:
 
 
 def _simulate(
-    candidate: Candidate, values: dict[str, float], trials: Trials, number: int, seed: int
+    candidate: Candidate,
+    values: dict[str, float],
+    trials: Trials,
+    number: int,
+    seed: int,
+    cancel: Cancel,
 ) -> np.ndarray:
     """The trials of a model that meets a real subject's boards and makes its own choices."""
     script = script_of(trials, trials.agents[(number - 1) % len(trials.agents)], free=True)
@@ -151,5 +154,5 @@ def _simulate(
     plan = plan_script(trials.series, script)
     runner = Runner(design, design.model.values | values, plan, number, number)
     log = new_log(model, design.task.items, trials=len(script.boards))
-    runner.advance(fast_loop(model), log, len(script.boards))
+    Slicer().run(runner, fast_loop(model), log, cancel)
     return log.written().trials

@@ -12,6 +12,7 @@ from scipy.optimize import brentq, minimize, minimize_scalar
 from tiapp.analysis.fitting.candidates import HISTORIES, Candidate
 from tiapp.analysis.fitting.likelihood import Replay, history_weights, log_likelihood
 from tiapp.data.importing import Trials
+from tiapp.engine.cancellation import Cancel
 from tiapp.models.base import Parameter
 
 _SCAN = 48  # points for one parameter, doubling with each further one
@@ -41,11 +42,9 @@ def spread(low: float, high: float, unit: float) -> float:
     return low * (high / low) ** unit if low else high * math.expm1(3 * unit) / math.expm1(3)
 
 
-def fit_subject(
-    candidate: Candidate, trials: Trials, agent: str, stopped: Callable[[], bool]
-) -> Fitted:
+def fit_subject(candidate: Candidate, trials: Trials, agent: str, cancel: Cancel) -> Fitted:
     histories = HISTORIES if candidate.hidden else 1
-    replay = Replay(candidate.design, trials, agent, histories, stopped)
+    replay = Replay(candidate.design, trials, agent, histories, cancel)
     held, ranges = candidate.design.model.values, {p.name: p.fit for p in candidate.free if p.fit}
 
     def values_at(point: np.ndarray) -> dict[str, Any]:

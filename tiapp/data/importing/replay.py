@@ -10,7 +10,8 @@ from tiapp.data.importing.trials import Trials, script_of
 from tiapp.data.results import Frames, Progress
 from tiapp.data.schemas import trial_columns, words
 from tiapp.design.series import guess_chances
-from tiapp.engine import Cancelled, Script
+from tiapp.engine import Script
+from tiapp.engine.cancellation import Cancel, Slicer
 from tiapp.engine.compiling import can_compile, fast_loop
 from tiapp.engine.plan import plan_script
 from tiapp.engine.run_state import new_log
@@ -27,7 +28,7 @@ def put_through(
     model: str,
     values: Callable[[str], Values] | None = None,
     progress: Progress | None = None,
-    stopped: Callable[[], bool] = bool,
+    cancel: Cancel = None,
     lapses: Mapping[str, float] | None = None,
 ) -> Frames:
     """The model's “agents” and “trials”, each agent named after the subject it stood in for.
@@ -44,7 +45,7 @@ def put_through(
     log = new_log(
         declared, len(names), trials=runs * len(trials.rows), agents=runs * len(trials.agents)
     )
-    loop = fast_loop(declared)
+    loop, slicer = fast_loop(declared), Slicer()
     random = np.random.default_rng(abs(design.cohort.seed))
     for index, agent in enumerate(trials.agents):
         script = script_of(trials, agent, free=True)
@@ -54,10 +55,7 @@ def put_through(
         for first in range(index * runs + 1, (index + 1) * runs + 1, together):
             plan = plan_script(trials.series, _guessing(script, lapse, random) if lapse else script)
             runner = Runner(design, own, plan, first, first + together - 1)
-            while not runner.finished:
-                if stopped():
-                    raise Cancelled
-                runner.advance(loop, log, 20_000 if quick else 16)
+            slicer.run(runner, loop, log, cancel)
         if progress:
             progress(index + 1, len(trials.agents))
     rows = log.written().trials

@@ -149,5 +149,5 @@ class Guide(QObject):
 
 
 def _prepare(lesson: Lesson, job: Job) -> None:
-    for slide in slides(lesson, job.stop):
+    for slide in slides(lesson, job):
         job.partial(slide)

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from tiapp.design import Design
 from tiapp.engine import Cancelled, ModelError, Script, Session
-from tiapp.engine.session import Stopped
+from tiapp.engine.cancellation import Cancel, CancelWhen, cancel_after
 from tiapp.engine.until import Condition, find
 from tiapp.gui.state.scene import Beat, Scene
 from tiapp.gui.state.scene_source import SceneSource
@@ -206,9 +206,8 @@ class Player(QObject):
         self.seek_task.discard()
         work = partial(_reach, self._sources, goal, max(self._rasters_wanted.values(), default=1))
         if not any(source.model.needs_compiling for source in self._sources):
-            deadline = time.monotonic() + _AT_ONCE_SECONDS
             try:
-                result = work(lambda: time.monotonic() > deadline)
+                result = work(cancel_after(_AT_ONCE_SECONDS))
             except Cancelled:
                 self._start_prefetch()
             except Exception as error:
@@ -277,27 +276,26 @@ class Player(QObject):
 
 
 def _reach(
-    sources: list[SceneSource], goal: _Goal, raster_trials: int, stopped: Stopped
+    sources: list[SceneSource], goal: _Goal, raster_trials: int, cancel: Cancel
 ) -> tuple[tuple[Scene, ...], _Goal, bool]:
     trial: int | None = goal.trial
     if goal.until:
         trial = None
         with suppress(ModelError):
-            trial = find(sources[0].open(), goal.trial, goal.until, stopped)
+            trial = find(sources[0].open(), goal.trial, goal.until, cancel)
     target = max(goal.trial, sources[0].open().length) if trial is None else trial
-    scenes = tuple(source.scene(target, stopped, raster_trials) for source in sources)
+    scenes = tuple(source.scene(target, cancel, raster_trials) for source in sources)
     return scenes, goal, trial is not None
 
 
 def _in_background(work: partial, source: SceneSource, goal: _Goal, job: Job) -> object:
-    def stopped() -> bool:
+    def report() -> None:
         if session := source.session:
             total = session.most_trials if goal.until else min(goal.trial, session.most_trials)
             done = min(session.length, total - 1)
             job.progress(done, total, f"Running: trial {session.length:,}")
-        return job.cancelled
 
-    return work(stopped)
+    return work(CancelWhen(job, report))
 
 
 def _prefetch(sources: list[SceneSource], job: Job) -> None:

@@ -1,13 +1,12 @@
 """One agent's session, as a source of scenes."""
 
 import threading
-import time
 from contextlib import suppress
 
 from tiapp.charts import Raster
 from tiapp.design import Design, run_key
 from tiapp.engine import Cancelled, ModelError, Script, Session
-from tiapp.engine.session import Stopped
+from tiapp.engine.cancellation import Cancel, cancel_after
 from tiapp.gui.state.scene import Run, Scene
 from tiapp.gui.tasks import Job
 
@@ -48,17 +47,17 @@ class SceneSource:
             run = self._run = Run(session, self.design)
         return run
 
-    def scene(self, trial: int, stopped: Stopped, raster_trials: int = 1) -> Scene:
+    def scene(self, trial: int, cancel: Cancel, raster_trials: int = 1) -> Scene:
         session = self.open()
         with suppress(ModelError):  # the run ends there, and its last scene says why
-            session.extend_to(min(trial, session.limit), stopped)
+            session.extend_to(min(trial, session.limit), cancel)
         trial, model = max(0, min(trial, session.length)), session.model
         wanted = (
             range(max(1, trial - raster_trials + 1), trial + 1) if model.has_raster else range(0)
         )
         rasters = {each: self._rasters[each] for each in wanted if each in self._rasters}
         for each in (*(each for each in wanted[:-1] if each not in rasters), trial):
-            frame = session.frame(each, stopped)
+            frame = session.frame(each, cancel)
             if model.has_raster and each:
                 rasters[each] = model.raster(frame.moment)
         self._rasters = rasters
@@ -75,7 +74,7 @@ class SceneSource:
         session = self.open()
         values = max(1, len(session.model.variables) * len(self.design.series.names))
         _run_ahead(session, _PLAIN_TRIALS, _PLAIN_SECONDS, job)
-        if not (session.finished or job.cancelled):
+        if not (session.finished or job.is_set()):
             job.partial(None)
             session.compile()
             _run_ahead(
@@ -84,8 +83,5 @@ class SceneSource:
 
 
 def _run_ahead(session: Session, trials: int, seconds: float, job: Job) -> None:
-    end = time.monotonic() + seconds
     with suppress(ModelError, Cancelled):
-        session.extend_to(
-            min(trials, session.limit), lambda: job.cancelled or time.monotonic() > end
-        )
+        session.extend_to(min(trials, session.limit), cancel_after(seconds, job))

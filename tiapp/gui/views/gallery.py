@@ -195,7 +195,7 @@ class Gallery(QWidget):
     def _refresh(self) -> None:
         title, groups, options = self.title, self.groups, dict(self.options)
         if groups and title in PAGES:
-            self.runner.start(lambda job: make_page(title, groups, options, job.check))
+            self.runner.start(lambda job: make_page(title, groups, options, job))
         else:
             self.runner.discard()
 

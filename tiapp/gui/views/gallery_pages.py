@@ -1,10 +1,11 @@
 """The gallery's pages, and the work behind one. It runs off the GUI thread, imports included."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from tiapp.charts import Chart
+from tiapp.engine.cancellation import Cancel, check_cancelled
 
 if TYPE_CHECKING:
     from tiapp.analysis.effects import Tally
@@ -38,9 +39,7 @@ class Page:
     judged: bool
 
 
-def make_page(
-    title: str, groups: Groups, wanted: Mapping[str, Any], check: Callable[[], None]
-) -> Page:
+def make_page(title: str, groups: Groups, wanted: Mapping[str, Any], cancel: Cancel) -> Page:
     """`wanted` holds the options. One that these groups cannot take gives way to its default."""
     from tiapp.analysis.effects import EFFECTS, NotApplicable
     from tiapp.analysis.effects.findings import ONLY_REJECTED
@@ -54,7 +53,7 @@ def make_page(
         options["columns"] = next((k for k in choices["columns"] if k != options["rows"]), None)
     page = Page({}, {}, {}, choices, options, any(tally.judged for tally in groups.values()))
     for name in PAGES[title].split():
-        check()
+        check_cancelled(cancel)
         if title == OVERVIEW and len(page.charts) == _OVERVIEW_CHARTS:
             break
         if (

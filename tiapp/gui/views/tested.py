@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QTabBar, QWidget
 from tiapp.charts import Heat
 from tiapp.design import Design
 from tiapp.design.series import board_array
+from tiapp.engine.cancellation import Cancel
 from tiapp.engine.probing import probe, tests_a_board
-from tiapp.engine.session import Stopped
 from tiapp.gui.charts import ChartView
 from tiapp.gui.state.scene import Beat, Scene
 from tiapp.gui.tasks import Job
@@ -18,7 +18,7 @@ from tiapp.gui.views.latest_task import LatestTaskRunner
 from tiapp.gui.widgets import column, row
 
 
-def tested(scene: Scene, size: int, stopped: Stopped = bool) -> Heat | str:
+def tested(scene: Scene, size: int, cancel: Cancel = None) -> Heat | str:
     """The heat map of every board of two or of three items, or why there is none."""
     model, design, moment = scene.run.model, scene.run.design, scene.moment
     series = design.series
@@ -29,7 +29,7 @@ def tested(scene: Scene, size: int, stopped: Stopped = bool) -> Heat | str:
     sets = series.named_sets("pairs" if size == 2 else "triads")
     boards = board_array(sets)
     state = moment.after if scene.beat == Beat.LEARN else moment.before
-    chances = scene.run.with_lapse(probe(model, state, boards[:, :size], stopped), boards[:, :size])
+    chances = scene.run.with_lapse(probe(model, state, boards[:, :size], cancel), boards[:, :size])
     if np.isnan(chances).all():
         return "The model makes no choice on any board."
     when = f"After trial {scene.learned:,}" if scene.learned else "Before any trial"
@@ -129,4 +129,4 @@ class TestedView(QWidget):
 
 
 def _test(scene: Scene, size: int, job: Job) -> Heat | str:
-    return tested(scene, size, job.stop.is_set)
+    return tested(scene, size, job)

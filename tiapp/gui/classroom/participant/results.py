@@ -161,7 +161,7 @@ def _tallies(session: "ParticipantSession", model: str, job: Job) -> dict[str, "
         design = with_settings(design, model=model)
     declared = design.model.declaration
     design = with_cohort(design, agents=_HEAVY_AGENTS if declared.needs_compiling else _AGENTS)
-    agents = tally_cohort(design, progress=job.progress, cancel=job.stop)
+    agents = tally_cohort(design, progress=job.progress, cancel=job)
     # A model's latency is not in seconds, so it must not share an axis with the person's.
     measures = {name: sums for name, sums in agents.measures.items() if name != "latency"}
     label = unique_labels([*groups, declared.title])[-1]

@@ -11,6 +11,7 @@ from PySide6.QtCore import QLocale, QObject, Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QWidget
 
 from tiapp.design import Design, to_toml, with_cohort
+from tiapp.engine.cancellation import check_cancelled
 from tiapp.errors import UserError
 from tiapp.files import free_bytes
 from tiapp.gui import dialogs
@@ -200,7 +201,7 @@ def _write_folder(plan: _Survey, job: Job) -> str:
             resume=plan.resume,
             dialect=plan.dialect,
             progress=lambda done, total: job.progress(done, total, f"Exported {done:,} agents"),
-            cancel=job.stop,
+            cancel=job,
             inputs=plan.inputs,
         )
     except Cancelled:
@@ -218,7 +219,7 @@ def _write_workbook(design: Design, path: Path, job: Job) -> str:
 
     simulation, parts, rows = Simulation(design), [], Counter[str]()
     try:
-        with closing(stream(simulation, dict, cancel=job.stop)) as spans:
+        with closing(stream(simulation, dict, cancel=job)) as spans:
             for _, frames in spans:
                 parts += frames
                 for part in frames:
@@ -232,7 +233,7 @@ def _write_workbook(design: Design, path: Path, job: Job) -> str:
         return "Export stopped. Nothing was saved."
 
     def progress(done: int, total: int) -> None:
-        job.check()
+        check_cancelled(job)
         job.progress(done, total, f"Writing {total:,} rows to {path.name}")
 
     sheets = joined(parts) | {"design": pd.DataFrame({"toml": to_toml(design).splitlines()})}

@@ -153,7 +153,7 @@ def _reproduce(job: Job) -> "Report":
         def progress(done: int, total: int, number: int = number) -> None:
             job.progress(number + done / total, len(papers), f"Paper {number + 1} of {len(papers)}")
 
-        sections += reproduce(name, progress=progress, cancel=job.stop).sections
+        sections += reproduce(name, progress=progress, cancel=job).sections
         job.partial(Report(tuple(sections), SEED, complete=False))
     return Report(sections, SEED, len(sections) == len(REPRODUCTIONS))
 

@@ -93,7 +93,7 @@ class ScoreboardPage(Card):
             def progress(done: int, total: int) -> None:
                 job.progress(done, total, f"{done} of {total} cells")
 
-            return scoreboard(models, progress=progress, cancel=job.stop, so_far=job.partial)
+            return scoreboard(models, progress=progress, cancel=job, so_far=job.partial)
 
         self.table.clear()
         self.table.setRowCount(len(models))

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QGridLayout, QMenu, QStackedWidget, QTabBar, QWidg
 from tiapp.design import Design, agent_design, run_key, with_settings
 from tiapp.errors import UserError
 from tiapp.gui.commands import Command
-from tiapp.gui.tasks import Cancelled, Job, TaskRunner
+from tiapp.gui.tasks import Job, TaskRunner
 from tiapp.gui.theme import PAD
 from tiapp.gui.views.gallery import Gallery
 from tiapp.gui.widgets import (
@@ -322,20 +322,12 @@ class CohortWorkspace(Workspace):
 
 
 def _run(design: Design, key: object, job: Job) -> CohortRun:
-    from tiapp import engine
     from tiapp.analysis.effects import tally_cohort
 
     def progress(done: int, total: int) -> None:
         job.progress(done, total, f"{done:,} of {total:,} agents")
 
-    try:
-        tally = tally_cohort(
-            design,
-            None,
-            progress,
-            job.stop,
-            lambda so_far: job.partial(CohortRun(design, key, so_far)),
-        )
-    except engine.Cancelled:
-        raise Cancelled from None
+    tally = tally_cohort(
+        design, None, progress, job, lambda so_far: job.partial(CohortRun(design, key, so_far))
+    )
     return CohortRun(design, key, tally)

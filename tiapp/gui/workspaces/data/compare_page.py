@@ -131,5 +131,5 @@ def _count(trials: Trials, subject: str | None, wanted: dict[Key, str], job: Job
             report(0, 0)
             values = partial(fitted_values, fits, model=model)
             lapses = fitted_lapses(fits, model)
-            tables = put_through(trials, model, values, report, job.stop.is_set, lapses)
+            tables = put_through(trials, model, values, report, job, lapses)
         job.partial(((model, fits), tally(tables["trials"], trials.series, tables.get("agents"))))

@@ -239,7 +239,7 @@ def _fittable(job: Job) -> tuple[list[str], list[str]]:
 def _fit(trials: "Trials", models: list[str], job: Job) -> "Fits":
     from tiapp.analysis.fitting import fit
 
-    fits = fit(trials, models, progress=partial(job.progress, text="Fitting"), cancel=job.stop)
+    fits = fit(trials, models, progress=partial(job.progress, text="Fitting"), cancel=job)
     if not fits.subjects:
         raise Cancelled
     return fits
@@ -249,7 +249,7 @@ def _recover(fits: "Fits", job: Job) -> tuple["Recovery", list["Chart"]]:
     from tiapp.analysis.fitting import recover
 
     report = partial(job.progress, text="Fitting simulated subjects")
-    recovery = recover(fits.trials, fits.models, progress=report, cancel=job.stop)
+    recovery = recover(fits.trials, fits.models, progress=report, cancel=job)
     return recovery, recovery.charts()
 
 

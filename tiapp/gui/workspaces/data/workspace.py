@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QSignalBlocker, QStringListModel
 from PySide6.QtWidgets import QComboBox, QListView, QStackedWidget, QTabBar, QWidget
 
+from tiapp.engine.cancellation import check_cancelled
 from tiapp.errors import UserError
 from tiapp.gui import dialogs
 from tiapp.gui.commands import Command
@@ -231,11 +232,11 @@ def _open(files: "Files | None", worksheet: str | None, job: Job) -> tuple["Read
     from tiapp.gui.workspaces.data.loading import EXAMPLE_MODEL, example, read
 
     sheet = read_files(files, worksheet) if files else example()
-    job.check()
+    check_cancelled(job)
     reading = read(sheet, Recipe())
     for title in PAGES:  # here, so that the window need not wait for them
         import_module(f"{__package__}.{title.lower()}_page")
-    job.check()
+    check_cancelled(job)
     imported = reading.imported
     clean = bool(imported and sheet.is_ours and not (imported.left_out or imported.warnings))
     return reading, "" if files else get_model(EXAMPLE_MODEL).title, clean
@@ -259,5 +260,5 @@ def _session(
     label = f"subject {subject}, followed by {get_model(model).title} {how}"
     script = replace(script_of(trials, subject), lapse=fitted_lapses(fits, model).get(subject, 0.0))
     session = Session(trials.design(model, values, title=label), script)
-    job.check()
+    check_cancelled(job)
     return session, label

@@ -72,7 +72,7 @@ def _write(plan: _Survey, job: Job) -> str:
         folder,
         overwrite=bool(earlier),
         progress=job.progress,
-        cancel=job.stop,
+        cancel=job,
         inputs=inputs,
     )
     assert summary
