@@ -13,11 +13,13 @@ resources = [
     for path in (ROOT / "resources").rglob("*")
     if path.is_file() and path.suffix != ".pyc"
 ]
+# The lists of public names, which are read as the packages are imported.
+stubs = [(str(path), str(path.parent.relative_to(ROOT))) for path in ROOT.glob("tiapp/**/*.pyi")]
 
 analysis = Analysis(
     [str(ROOT / "tiapp" / "__main__.py")],
     pathex=[str(ROOT)],
-    datas=resources,
+    datas=resources + stubs,
     hiddenimports=[*collect_submodules("tiapp"), "matplotlib.backends.backend_svg"],
     hooksconfig={"matplotlib": {"backends": ["svg"]}},
     excludes=["dask", "distributed", "hypothesis", "mypy", "pytest", "tkinter"],

@@ -1,23 +1,24 @@
-"""The jobs that `import tiapp` offers."""
+"""The public functions that take a user's plain arguments and hand them to the layers below."""
 
 import logging
+import sys
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tiapp.data.importing import Files, read_trials
-from tiapp.data.importing.api import import_trials
+from tiapp.data import export as exporting
+from tiapp.data.importing import Files, Recipe, import_file
+from tiapp.data.importing.ordering import chains_of
 from tiapp.data.results import Results, simulate
 from tiapp.design import (
     Design,
     agent_design,
     load_design,
-    parse_design,
     preset_names,
-    save_design,
     with_cohort,
     with_model,
     with_settings,
@@ -25,44 +26,14 @@ from tiapp.design import (
 from tiapp.design.schema import Record
 from tiapp.engine import Session
 from tiapp.errors import UserError
-from tiapp.models import add_model, get_model, load_model, model_names
-from tiapp.models.base import Column, Explanation, Parameter, Subject, Variable, edit, view
+from tiapp.models import get_model, model_names
 
-if TYPE_CHECKING:
-    from tiapp.analysis.fitting import Fits, Recovery
-    from tiapp.reproductions import Report
-
-__all__ = [
-    "Column",
-    "Explanation",
-    "Parameter",
-    "Subject",
-    "Variable",
-    "add_model",
-    "edit",
-    "export",
-    "fit",
-    "import_trials",
-    "inspect",
-    "list_models",
-    "list_presets",
-    "load_design",
-    "load_model",
-    "parse_design",
-    "recover",
-    "reproduce",
-    "run",
-    "save_design",
-    "scoreboard",
-    "view",
-]
-
+Words = str | int | Iterable[str | int]
 Source = Design | str | Path
 
 
 def prepare(
     design: Source,
-    *,
     agents: int | None = None,
     seed: int | None = None,
     model: str | None = None,
@@ -84,32 +55,62 @@ def prepare(
     return with_cohort(design, agents=agents, seed=seed, record=record, sweep=swept)
 
 
-def run(design: Source, *, jobs: int | None = None, **options: Any) -> Results:
+def run(
+    design: Source,
+    *,
+    agents: int | None = None,
+    seed: int | None = None,
+    model: str | None = None,
+    set: Mapping[str, Any] | None = None,
+    sweep: Mapping[str, Iterable[Any]] | None = None,
+    record: Record | None = None,
+    jobs: int | None = None,
+) -> Results:
     """Run a cohort and return its tables: `.agents`, `.phases`, `.choices`, `.trials` and more.
 
-    The options are those of `tiapp run`: `agents`, `seed`, `model`, `record`,
-    `set={"tau": 0.1}` and `sweep={"delta": [0.01, 0.02]}`.
+    Args:
+        design: A design, a design file or a preset's name. It supplies whatever is left as None.
+        agents: How many agents to run in each cell of the sweep.
+        seed: The same seed gives the same agents.
+        model: The name of a model to use in place of the design's.
+        set: Values for parameters or phases' keys, such as `{"tau": 0.1, "P3.trials": 400}`.
+        sweep: Values to try in every combination, such as `{"delta": [0.01, 0.02]}`.
+        record: The most detailed table to keep: "agents", "choices", "trials" or "states".
+        jobs: How many cores to use; all by default.
     """
-    return simulate(prepare(design, **options), jobs)
+    return simulate(prepare(design, agents, seed, model, set, sweep, record), jobs)
 
 
 def export(
     design: Source,
     out: str | Path,
     *,
+    agents: int | None = None,
+    seed: int | None = None,
+    model: str | None = None,
+    set: Mapping[str, Any] | None = None,
+    sweep: Mapping[str, Iterable[Any]] | None = None,
+    record: Record | None = None,
     jobs: int | None = None,
     overwrite: bool = False,
     resume: bool = False,
     separator: str = ",",
     bom: bool = False,
     scheduler: str | None = None,
-    **options: Any,
 ) -> Path:
-    """Stream a cohort to the folder `out`, as `tiapp run` does. The options are those of `run`."""
-    from tiapp.data import export as exporting
+    """Run a cohort into CSV files, as `tiapp run` does, and return their folder.
 
+    Args:
+        design, agents, seed, model, set, sweep, record, jobs: As for `run`.
+        out: The folder to write to.
+        overwrite: Replace earlier results.
+        resume: Finish an interrupted run.
+        separator: A comma, a tab, or a semicolon, which also gives decimal commas.
+        bom: Mark the files as UTF-8, for Excel.
+        scheduler: The address of a dask cluster to run on.
+    """
     exporting.export(
-        prepare(design, **options),
+        prepare(design, agents, seed, model, set, sweep, record),
         Path(out),
         jobs=jobs,
         overwrite=overwrite,
@@ -121,60 +122,82 @@ def export(
     return Path(out)
 
 
-def inspect(design: Source, *, agent: int = 1, **options: Any) -> Session:
-    """One agent of a cohort, to step through: `.frame(trial)` is its state after any trial."""
-    return Session(agent_design(prepare(design, **options), agent))
-
-
-def fit(
-    trials: pd.DataFrame | Files,
-    models: Sequence[str] | None = None,
+def inspect(
+    design: Source,
     *,
+    agent: int = 1,
+    agents: int | None = None,
+    seed: int | None = None,
+    model: str | None = None,
     set: Mapping[str, Any] | None = None,
-    jobs: int | None = None,
-) -> "Fits":
-    """Fit models to each subject of a trials table or file, holding any parameters in `set`.
+    sweep: Mapping[str, Iterable[Any]] | None = None,
+    record: Record | None = None,
+) -> Session:
+    """One agent of a cohort, to step through: `.frame(trial)` is its state after any trial.
 
-    The result has the tables `.fits`, `.comparison`, `.predictions` and `.stacks`, and `.notes`.
+    Args:
+        design, agents, seed, model, set, sweep, record: The cohort, as for `run`.
+        agent: The agent's number in that cohort.
     """
-    from tiapp.analysis import fitting  # scipy is slow to import
-
-    return fitting.fit(read_trials(trials), models, settings=set, jobs=jobs)
+    return Session(agent_design(prepare(design, agents, seed, model, set, sweep, record), agent))
 
 
-def recover(
-    trials: pd.DataFrame | Files,
+def import_trials(
+    file: Files,
+    out: str | Path | None = None,
+    *,
+    map: Mapping[str, str | None] | None = None,
+    series: Words = (),
+    no_feedback: Words = (),
+    only: Mapping[str, Words] | None = None,
+    sheet: str | None = None,
+    overwrite: bool = False,
+    quiet: bool = False,
+) -> pd.DataFrame:
+    """Convert a laboratory's file to a table of trials, as `tiapp import` does.
+
+    Args:
+        file: A CSV, TSV or xlsx file. A list of files, or a folder, is pooled.
+        out: A folder in which to save the table as trials.csv.
+        map: The column of each field, or None if it has none. The other fields are guessed.
+        series: One chain or several, best first, such as "red > green > blue".
+        no_feedback: The phases that gave no feedback.
+        only: Keep only the rows with these values in these columns.
+        sheet: The workbook's sheet to read.
+        overwrite: Replace earlier results in `out`.
+        quiet: Do not print what was guessed and left out. It is also in `.attrs["report"]`.
+    """
+    kept = {column: _texts(values) for column, values in (only or {}).items()}
+    recipe = Recipe(map or {}, _texts(series), _texts(no_feedback), kept)
+    folder = None if out is None else Path(out)
+    imported = import_file(file, recipe, folder, worksheet=sheet, overwrite=overwrite)
+    table, report = imported.trials.table, "\n".join(imported.report())
+    table.attrs = {"series": chains_of(imported.trials.series), "report": report}
+    if not quiet:
+        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+        print(report.encode(encoding, "backslashreplace").decode(encoding))
+    for warning in imported.warnings:
+        warnings.warn(warning, stacklevel=2)
+    return table
+
+
+def scoreboard(
     models: Sequence[str] | None = None,
     *,
-    subjects: int = 20,
+    agents: int = 400,
     seed: int = 1,
-    set: Mapping[str, Any] | None = None,
     jobs: int | None = None,
-) -> "Recovery":
-    """Simulate each model on these trials' boards and fit them all: `.parameters`, `.confusion`."""
-    from tiapp.analysis import fitting
+) -> pd.DataFrame:
+    """Run each model on each phenomenon, and return the effect sizes.
 
-    return fitting.recover(
-        read_trials(trials), models, subjects=subjects, seed=seed, settings=set, jobs=jobs
-    )
-
-
-def reproduce(name: str | None = None, **options: Any) -> "Report":
-    """Published figures beside ours, computed afresh: see `.table`, `.sections` and `.save`.
-
-    `name` is a paper or one reproduction, as `tiapp list` gives them. The options are `seed`,
-    `jobs`, `progress` and `cancel`.
+    Args:
+        models: The models' names; all by default.
+        agents: How many agents to run in each cell. Slow models run fewer.
+        seed, jobs: As for `run`.
     """
-    from tiapp.reproductions import reproduce  # scipy is slow to import
+    from tiapp.analysis.scoreboard import scoreboard  # scipy is slow to import
 
-    return reproduce(name, **options)
-
-
-def scoreboard(models: Sequence[str] | None = None, **options: Any) -> pd.DataFrame:
-    """Each model's effect size on each phenomenon. The options are `agents`, `seed` and `jobs`."""
-    from tiapp.analysis.scoreboard import scoreboard
-
-    return scoreboard(models, **options).table
+    return scoreboard(models, agents=agents, seed=seed, jobs=jobs).table
 
 
 def list_models() -> pd.DataFrame:
@@ -199,6 +222,10 @@ def list_presets() -> pd.DataFrame:
         | design.model_dump(include={"title", "description", "source"})
         for name, design in designs.items()
     )
+
+
+def _texts(words: Words) -> list[str]:
+    return [str(word) for word in ([words] if isinstance(words, str | int) else words)]
 
 
 def _plain(value: Any) -> Any:

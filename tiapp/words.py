@@ -8,6 +8,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def first_few(words: Sequence[object], most: int = 5) -> str:
+    """“A, B, C”, or “A, B, C, …” if there are more than `most`."""
+    return ", ".join([*map(str, words[:most]), *(["…"] if len(words) > most else [])])
+
+
 def unique_labels(labels: Iterable[str]) -> list[str]:
     """The labels with each repeat numbered: “Rats”, “Rats (2)”."""
     unique: dict[str, None] = {}

@@ -54,7 +54,7 @@ def command(
     )
     folder.check(overwrite)
     held = {key: value_of(text) for key, text in pairs("--set", settings).items()}
-    trials, options = read_trials(files), dict[str, Any](settings=held, jobs=jobs)
+    trials, options = read_trials(files), dict[str, Any](set=held, jobs=jobs)
     with folder.claim(overwrite):
         with progress_bar("Fits") as progress:
             fits = fitting.fit(trials, models, progress=progress, **options)

@@ -15,6 +15,7 @@ from tiapp.engine import Cancelled, Simulation
 from tiapp.engine.cancellation import Cancel, CancelWhen
 from tiapp.engine.cohort import cores, in_order
 from tiapp.errors import UserError
+from tiapp.words import counted
 
 T = TypeVar("T")
 Frames = dict[str, pd.DataFrame]
@@ -30,6 +31,10 @@ class Results:
     design: Design
     tables: Frames
     complete: bool = True
+
+    def __repr__(self) -> str:
+        tables = (f".{name} ({counted(len(rows), 'row')})" for name, rows in self.tables.items())
+        return f"<Results of “{self.design.title}”: {', '.join(tables)}>"
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in self.tables:

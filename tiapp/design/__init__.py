@@ -8,30 +8,3 @@ from tiapp.design.series import Series
 from tiapp.design.storage import from_toml, load_design, preset_names, save_design, to_toml
 from tiapp.design.sweep import Cell, agent_design, cells, run_key
 from tiapp.design.validation import parse_design
-
-__all__ = [
-    "Cell",
-    "Cohort",
-    "Criterion",
-    "Design",
-    "DesignError",
-    "Intervention",
-    "Look",
-    "Phase",
-    "Problem",
-    "Series",
-    "agent_design",
-    "cells",
-    "changed",
-    "check_runnable",
-    "from_toml",
-    "load_design",
-    "parse_design",
-    "preset_names",
-    "run_key",
-    "save_design",
-    "to_toml",
-    "with_cohort",
-    "with_model",
-    "with_settings",
-]

@@ -9,6 +9,7 @@ from tiapp.design.series import SET_NAMES, Items, Series, clean_name, series_of
 from tiapp.errors import UserError, suggest
 from tiapp.models import get_model
 from tiapp.models.base import Model, Task
+from tiapp.words import counted
 
 FORMAT = 1
 WHAT_IF = "what-if"  # the phase in which a board presented by an intervention is recorded
@@ -157,6 +158,12 @@ class Design(_Value):
     interventions: tuple[Intervention, ...] = ()
     inspection: Inspection | None = None
     looks: dict[Name, Look] = {}
+
+    def __repr__(self) -> str:
+        phases = counted(len(self.phases), "phase")
+        return f"<Design “{self.title}”: {self.model.name}, {phases}, {self.series}>"
+
+    __str__ = __repr__
 
     @property
     def series(self) -> Series:

@@ -10,7 +10,7 @@ import numpy as np
 
 from tiapp import limits
 from tiapp.errors import UserError, suggest
-from tiapp.words import board_label
+from tiapp.words import board_label, counted, first_few
 
 Items = tuple[int, ...]  # a board's items by number, in the order the series first names them
 
@@ -67,6 +67,9 @@ class Series:
             if (worse, better) in links:
                 raise UserError(f"“{better} > {worse}” contradicts “{worse} > {better}”.")
         self.premises = tuple((self.number(better), self.number(worse)) for better, worse in links)
+
+    def __str__(self) -> str:
+        return f"{counted(len(self.names), 'item')} ({first_few(self.names)})"
 
     def number(self, name: str) -> int:
         if name not in self._numbers:

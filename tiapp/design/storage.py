@@ -39,7 +39,7 @@ def preset_names() -> list[str]:
 
 
 def load_design(source: str | Path) -> Design:
-    """The design in a file, or the preset of that name."""
+    """Read a design. `source` is the path of a design file, or a preset's name."""
     path = Path(source).expanduser()
     if source in preset_names() and not path.is_file():
         return from_toml((_PRESETS / f"{source}.toml").read_text(encoding="utf-8"), str(source))
@@ -50,6 +50,7 @@ def load_design(source: str | Path) -> Design:
 
 
 def save_design(design: Design, path: str | Path) -> None:
+    """Write `design` to the file `path`, with every default filled in."""
     write_text(Path(path), to_toml(design))
 
 

@@ -15,7 +15,7 @@ from tiapp.models.base import Model, Parameter, Values
 
 
 def parse_design(data: Mapping[str, Any]) -> Design:
-    """The design that `data` describes, with every default filled in, or a DesignError."""
+    """Make a design from `data`, a dict with the keys of a design file, or raise a DesignError."""
     if isinstance(written := data.get("format", FORMAT), int) and written != FORMAT:
         newer = f"{written} is from a newer tiapp, and this one reads {FORMAT}. Update tiapp."
         message = newer if written > FORMAT else f"must be {FORMAT}, not {written}."

@@ -5,5 +5,3 @@ from tiapp.engine.cohort import Simulation
 from tiapp.engine.plan import Script
 from tiapp.engine.session import Frame, Session
 from tiapp.models.base import ModelError
-
-__all__ = ["Cancelled", "Frame", "ModelError", "Script", "Session", "Simulation"]

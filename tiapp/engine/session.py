@@ -35,6 +35,9 @@ class Frame:
     moment: Moment
     rules: np.ndarray | None  # [item, priority or lean], for `tiapp.engine.stacks`
 
+    def __repr__(self) -> str:
+        return f"<Frame after trial {self.trial:,}: {self.moment!r}>"
+
 
 class Session:
     """The cohort's first agent on `design`, or on a real subject's `script`.
@@ -66,6 +69,10 @@ class Session:
         self._interval = 16 if self.model.needs_compiling else 64
         self._latest = self._checkpoints[0]
         self._publish()
+
+    def __repr__(self) -> str:
+        agent = f"agent {self.design.cohort.first_agent} ({self.model.name})"
+        return f"<Session of {agent} on “{self.design.title}”, run to trial {self.length:,}>"
 
     def compile(self) -> None:
         """Switch to compiled code: seconds the first time ever, so call it in the background."""

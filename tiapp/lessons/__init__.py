@@ -3,5 +3,3 @@
 from tiapp.lessons.schema import Lesson, Step
 from tiapp.lessons.slides import Slide, slides
 from tiapp.lessons.storage import lesson_names, lesson_title, load_lesson
-
-__all__ = ["Lesson", "Slide", "Step", "lesson_names", "lesson_title", "load_lesson", "slides"]

@@ -30,12 +30,12 @@ def model_names() -> tuple[str, ...]:
 
 
 def add_model(model: type) -> str:
-    """Offer a user's `Subject` class beside the built-in ones, and return its name."""
+    """Offer `model`, a `Subject` class, beside the built-in ones, and return its name."""
     return _add([as_model(model)])[0]
 
 
 def load_model(path: str | Path) -> list[str]:
-    """Run a Python file, offer each model that it defines, and return their names.
+    """Run the Python file `path`, offer each model that it defines, and return their names.
 
     Loading a file again replaces its models.
     """

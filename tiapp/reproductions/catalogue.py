@@ -45,8 +45,12 @@ def reproduce(
 ) -> Report:
     """Set published figures beside ours: see the result's `.table`, `.sections` and `.save`.
 
-    `name` is one of `REPRODUCTIONS`, or a paper: `bryson2007` or `wu2001`. `progress` is told the
-    work done and the work in all. Setting `cancel` keeps the sections that had finished.
+    Args:
+        name: One reproduction, as `tiapp list` gives them, or a paper: "bryson2007" or "wu2001".
+        seed: Another seed runs other agents.
+        jobs: How many cores to use; all by default.
+        progress: Called with the work done and the work in all.
+        cancel: A `threading.Event`. Setting it returns the sections that had finished.
     """
     chosen, sections, done = named(name), [], 0
     total = sum(_SMALL + each.networks for each in chosen)

@@ -10,6 +10,7 @@ from tiapp.charts import Chart
 from tiapp.data.folder import Folder
 from tiapp.data.writing import csv_bytes
 from tiapp.reproductions.verdicts import VERDICTS, Row
+from tiapp.words import counted, first_few
 
 FILES = ("reproduction.csv", "reproduction.html")
 HEADINGS = ("Measure", "Condition", "Paper", "Ours", "95% interval", "n", "Verdict")
@@ -25,6 +26,9 @@ class Section:
     rows: Sequence[Row]
     charts: Sequence[Chart]
     departures: Sequence[str]  # from the paper, in any of the runs behind it
+
+    def __repr__(self) -> str:
+        return f"<Section {self.name}: {counted(len(self.rows), 'row')}>"
 
     @property
     def paper(self) -> str:
@@ -50,6 +54,10 @@ class Report:
     sections: Sequence[Section]
     seed: int
     complete: bool = True
+
+    def __repr__(self) -> str:
+        names = first_few([section.name for section in self.sections], 3)
+        return f"<Report on {names} with seed {self.seed}: see .table, .sections>"
 
     @property
     def table(self) -> pd.DataFrame:

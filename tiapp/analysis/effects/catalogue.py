@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
@@ -167,23 +166,44 @@ EFFECTS = {
 }
 
 
-def effect(name: str, data: Data | Mapping[str, Data], **options: Any) -> Finding:
-    """One of `EFFECTS` as a `.chart` and a `.table`, for one cohort or several labelled ones.
+def effect(
+    name: str,
+    data: Data | Mapping[str, Data],
+    *,
+    rejected: bool = False,
+    phases: Sequence[str] | None = None,
+    by: Sequence[str] | None = None,
+    published: bool = True,
+    across: Sequence[str] | None = None,
+    score: str | None = None,
+) -> Finding:
+    """One effect as a `.chart` and a `.table`, or `NotApplicable` if the data cannot show it.
 
-    The options are those of `Options`. Raises `NotApplicable`, saying why, if the data cannot
-    show the effect.
+    Args:
+        name: One of `EFFECTS`.
+        data: What `tiapp.run` or `tally` returns, or a dict of those by label.
+        rejected: Count the agents that missed a criterion.
+        phases: The phase or phases to count; the tests by default.
+        by: The column or columns of the agents' table to split by; the model by default.
+        published: Add published figures, where some apply.
+        across: The swept keys that "heat-map" and "sweep" show.
+        score: The one of `SCORES` that they show.
     """
     if name not in EFFECTS:
         raise UserError(f"There is no effect “{name}”. {suggest(name, EFFECTS)}")
     labelled = data if isinstance(data, Mapping) else {"": data}
     groups = {label: _tallied(each) for label, each in labelled.items()}
-    return EFFECTS[name].find(groups, _checked(list(groups.values()), **options))
+    options = Options(rejected, phases, by, published, across, score)
+    return EFFECTS[name].find(groups, _checked(list(groups.values()), options))
 
 
 def agent_scores(data: Data, phases: Sequence[str] | None = None) -> pd.DataFrame:
-    """The agents' table with a column for each of `SCORES` that the data can give."""
+    """The agents' table with a column for each of `SCORES` that the data can give.
+
+    `data` is what `tiapp.run` or `tally` returns, and `phases` are as for `effect`.
+    """
     tally = _tallied(data)
-    found = available_scores(tally, _checked([tally], phases=phases))
+    found = available_scores(tally, _checked([tally], Options(phases=phases)))
     return tally.agents.assign(
         **{name: scores.values[:, 0] for name, scores in found.items() if name not in tally.agents}
     )
@@ -208,10 +228,11 @@ def _tallied(data: Data) -> Tally:
     return data if isinstance(data, Tally) else tally_results(data)
 
 
-def _checked(tallies: Sequence[Tally], **given: Any) -> Options:
+def _checked(tallies: Sequence[Tally], options: Options) -> Options:
     """Options in which one name stands for a list of one, and every name is known."""
     columns = [str(name) for tally in tallies for name in tally.agents]
     phases = [name for tally in tallies for name in tally.outcomes.phase_names]
+    given = asdict(options)
     for key, known in {"phases": phases, "by": columns, "across": columns}.items():
         if isinstance(given.get(key), str):
             given[key] = [given[key]]

@@ -33,8 +33,13 @@ def tally_cohort(
 ) -> Tally:
     """Run the design's cohort and keep only its tally.
 
-    If `cancel` is set it holds the agents that had finished, or `Cancelled` is raised if none had.
-    A long run hands `so_far` what it has, at widening intervals.
+    Args:
+        design: A design, such as `tiapp.load_design` returns.
+        jobs: How many cores to use; all by default.
+        progress: Called with the number of agents done and the number in all.
+        cancel: A `threading.Event`. Setting it returns the agents that had finished, or raises
+            `tiapp.engine.Cancelled` if none had.
+        so_far: Called with the tally so far during a long run, at widening intervals.
     """
     cohort = design.cohort.model_copy(update={"record": "trials"})
     simulation = Simulation(design.model_copy(update={"cohort": cohort}))

@@ -14,6 +14,7 @@ from tiapp.data.writing import unescape
 from tiapp.design import Series
 from tiapp.design.series import clean_name, series_of
 from tiapp.errors import UserError
+from tiapp.words import counted
 
 # The columns of trials.csv that are averaged, where a table has them.
 LATENCY, STRENGTH, DIFFERENCE = MEASURES = ("latency", "decoding_strength", "cosine_difference")
@@ -46,6 +47,9 @@ class Tally:
     usual_feedback: bool  # premises were rewarded when right, and nothing else went unrewarded
     swept: dict[str, str] = field(default_factory=dict)  # each swept key, and its title
     switches: frozenset[str] = frozenset()  # the swept keys whose 1 and 0 are yes and no
+
+    def __repr__(self) -> str:
+        return f"<Tally of {counted(len(self.agents), self.noun)} on {self.series}>"
 
     @property
     def series(self) -> Series:
@@ -100,10 +104,13 @@ def tally(
     agents: pd.DataFrame | None = None,
     phases: pd.DataFrame | None = None,
 ) -> Tally:
-    """Count a table shaped as trials.csv or choices.csv, under a series such as "A > B > C".
+    """Count each agent's free choices in a table, for `effect` and `agent_scores`.
 
-    It needs `agent`, `item_1`, `item_2` and `choice`. Forced trials, correction trials and trials
-    with no choice are left out. `agents` and `phases` are those tables of a simulated cohort.
+    Args:
+        trials: Shaped as trials.csv or choices.csv, with `agent`, `item_1`, `item_2` and `choice`.
+            Forced trials, correction trials and trials with no choice are left out.
+        series: One chain or several, best first, such as "A > B > C".
+        agents, phases: Those tables, if the cohort was simulated.
     """
     if not isinstance(series, Series):
         series = series_of((series,) if isinstance(series, str) else tuple(series))

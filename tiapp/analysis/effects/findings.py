@@ -85,6 +85,9 @@ class Finding:
     chart: Chart
     rows: Sequence[TableRow]
 
+    def __repr__(self) -> str:
+        return f"<Finding “{self.chart.title}”: see .table, .chart>"
+
     @property
     def table(self) -> pd.DataFrame:
         """A row for each group and level, with its n, mean and 95% interval."""

@@ -3,14 +3,3 @@
 from tiapp.analysis.fitting.candidates import DEFAULT_MODELS, fittable_models
 from tiapp.analysis.fitting.fits import FIT_FILES, Fits, fit
 from tiapp.analysis.fitting.recovery import RECOVERY_FILES, Recovery, recover
-
-__all__ = [
-    "DEFAULT_MODELS",
-    "FIT_FILES",
-    "RECOVERY_FILES",
-    "Fits",
-    "Recovery",
-    "fit",
-    "fittable_models",
-    "recover",
-]

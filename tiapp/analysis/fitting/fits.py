@@ -18,13 +18,14 @@ from tiapp.analysis.fitting.search import Fitted, fit_subject
 from tiapp.analysis.fitting.stacks import fit_stacks
 from tiapp.charts import Chart
 from tiapp.data.folder import Folder
-from tiapp.data.importing import Trials
+from tiapp.data.importing import Files, Trials, read_trials
 from tiapp.data.results import Progress
 from tiapp.data.writing import csv_bytes
 from tiapp.engine import Cancelled
 from tiapp.engine.cancellation import Cancel, CancelWhen
 from tiapp.engine.cohort import cores, in_order
 from tiapp.errors import UserError
+from tiapp.words import counted, first_few
 
 CHANCE = "chance"
 FIT_FILES = ("fits.csv", "comparison.csv", "predictions.csv", "stacks.csv", "fits.txt")
@@ -55,6 +56,10 @@ class Fits:
     stacks: pd.DataFrame  # a row for each subject and correct rule stack; none without triads
     notes: list[str]  # what was assumed, and each model's method
     complete: bool
+
+    def __repr__(self) -> str:
+        fitted = f"{first_few(self.models)} to {counted(len(self.subjects), 'subject')}"
+        return f"<Fits of {fitted}: see .fits, .comparison, .predictions, .stacks, .notes>"
 
     @cached_property
     def models(self) -> list[str]:
@@ -173,17 +178,27 @@ class Fits:
 
 
 def fit(
-    trials: Trials,
+    trials: pd.DataFrame | Files | Trials,
     models: Sequence[str] | None = None,
     *,
-    settings: Mapping[str, Any] | None = None,
+    set: Mapping[str, Any] | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
     cancel: Cancel = None,
 ) -> Fits:
-    """Fit each model to each subject. `settings` holds parameters at these values."""
+    """Fit models to each subject: see the result's `.fits`, `.comparison` and `.predictions`.
+
+    Args:
+        trials: A table of trials, or one or more trials.csv files, or a folder of them.
+        models: The models' names, or "all"; five value models by default.
+        set: Parameters to hold fixed, such as `{"beta": 5}` or `{"q-learning.beta": 5}`.
+        jobs: How many cores to use; all by default.
+        progress: Called with the number of fits done and the number in all.
+        cancel: A `threading.Event`. Setting it returns the subjects that had finished.
+    """
+    trials = read_trials(trials)
     try:
-        chosen, refusals = candidates(trials, models, settings or {}, cancel)
+        chosen, refusals = candidates(trials, models, set or {}, cancel)
     except Cancelled:
         chosen, refusals = [], []
     subjects, complete = fit_all(trials, chosen, jobs, progress, cancel)

@@ -15,7 +15,7 @@ from tiapp.analysis.fitting.fits import CHANCE, Fits, fit_all
 from tiapp.analysis.fitting.search import spread
 from tiapp.charts import Chart, Heat, Plot, Trace
 from tiapp.data.folder import Folder
-from tiapp.data.importing import Trials, script_of
+from tiapp.data.importing import Files, Trials, read_trials, script_of
 from tiapp.data.results import Progress
 from tiapp.data.writing import csv_bytes
 from tiapp.design import with_cohort
@@ -28,6 +28,7 @@ from tiapp.engine.runner import Runner
 from tiapp.errors import UserError
 from tiapp.models import get_model
 from tiapp.models.base import Parameter
+from tiapp.words import first_few
 
 RECOVERY_FILES = ("recovery.csv", "confusion.csv")
 
@@ -36,6 +37,10 @@ RECOVERY_FILES = ("recovery.csv", "confusion.csv")
 class Recovery:
     samples: pd.DataFrame  # model, agent, parameter, true, fitted
     confusion: pd.DataFrame  # true_model, best_model (by BIC), subjects, share
+
+    def __repr__(self) -> str:
+        models = first_few(self.confusion["true_model"].unique())
+        return f"<Recovery of {models}: see .parameters, .confusion, .samples>"
 
     @cached_property
     def parameters(self) -> pd.DataFrame:
@@ -83,20 +88,28 @@ class Recovery:
 
 
 def recover(
-    trials: Trials,
+    trials: pd.DataFrame | Files | Trials,
     models: Sequence[str] | None = None,
     *,
     subjects: int = 20,
     seed: int = 1,
-    settings: Mapping[str, Any] | None = None,
+    set: Mapping[str, Any] | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
     cancel: Cancel = None,
 ) -> Recovery:
-    """Simulate so many subjects of each model, and fit every model to them. Raises `Cancelled`."""
+    """Simulate each model on these trials' boards and fit them all: `.parameters`, `.confusion`.
+
+    Args:
+        trials, models, set, jobs, progress: As for `fit`.
+        subjects: How many subjects of each model to simulate.
+        seed: The same seed gives the same subjects.
+        cancel: A `threading.Event`. Setting it raises `tiapp.engine.Cancelled`.
+    """
+    trials = read_trials(trials)
     if not 2 <= subjects <= (most := limits.RECOVERED_SUBJECTS):
         raise UserError(f"Recovery takes 2 to {most:,} subjects a model, not {subjects}.")
-    chosen, _ = candidates(trials, models, settings or {}, cancel)
+    chosen, _ = candidates(trials, models, set or {}, cancel)
     random = np.random.default_rng(abs(seed))
     truths = [
         (each, {parameter.name: _plausible(parameter, random.random()) for parameter in each.free})

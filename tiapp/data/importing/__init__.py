@@ -12,21 +12,3 @@ from tiapp.data.importing.replay import put_through
 from tiapp.data.importing.sheet import Sheet, read_sheet
 from tiapp.data.importing.storage import import_file, read_trials, save
 from tiapp.data.importing.trials import Trials, script_of
-
-__all__ = [
-    "FIELDS",
-    "Files",
-    "Imported",
-    "LeftOut",
-    "Recipe",
-    "Sheet",
-    "Trials",
-    "convert",
-    "import_file",
-    "put_through",
-    "read_files",
-    "read_sheet",
-    "read_trials",
-    "save",
-    "script_of",
-]

@@ -47,6 +47,9 @@ class Imported:
     notes: list[str]  # how something was read
     warnings: list[str]  # what may be wrong
 
+    def __repr__(self) -> str:
+        return f"<Imported {self.sheet.title}: {self.headline}>"
+
     @property
     def headline(self) -> str:
         trials = self.trials

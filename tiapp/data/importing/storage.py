@@ -21,8 +21,10 @@ from tiapp.version import VERSION
 _TABLE, _RECORD = "trials.csv", "trials.import.toml"
 
 
-def read_trials(source: Files | pd.DataFrame) -> Trials:
+def read_trials(source: Files | pd.DataFrame | Trials) -> Trials:
     """One trials.csv of ours or several, in any dialect or as xlsx; or such a DataFrame."""
+    if isinstance(source, Trials):
+        return source
     if isinstance(source, pd.DataFrame):
         sheet = sheet_from_text(csv_bytes(source).decode(), Path("the table"))
         recipe = Recipe(series=source.attrs.get("series", ()))

@@ -12,6 +12,7 @@ from tiapp.data.schemas import trial_columns, whole, words
 from tiapp.design import Design, Series, parse_design
 from tiapp.engine.plan import BY_ANSWER, NO_REWARD, PROBE, REWARD, Script
 from tiapp.errors import UserError, suggest
+from tiapp.words import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,10 @@ class Trials:
     reward_assumed: np.ndarray  # for each row: its reward was not in the laboratory's file
     has_positions: bool = True
     latency: np.ndarray | None = None
+
+    def __repr__(self) -> str:
+        trials, subjects = counted(len(self.rows), "trial"), counted(len(self.agents), "subject")
+        return f"<{trials} by {subjects} on {self.series}: see .table>"
 
     @cached_property
     def table(self) -> pd.DataFrame:

@@ -66,6 +66,11 @@ class Moment:
     answer: int | None = None  # the right item, if there is one
     rewarded: bool | None = None  # None on a probe
 
+    def __repr__(self) -> str:
+        shown = ", ".join(self.names[item] for item in self.board)
+        trial = f"took {self.names[self.choice]} from {shown}" if shown else "no trial yet"
+        return f"<Moment: {trial}, rewarded={self.rewarded}; see .before, .after>"
+
     @property
     def choice(self) -> int:
         """The item taken."""
@@ -110,7 +115,7 @@ class Edit:
 
 
 def view(title: str) -> Callable[[F], F]:
-    """Mark a method `(self, moment)`, which returns a list of charts, as a page in Inspect."""
+    """Mark a method `(self, moment)`, which returns a list of charts, as Inspect's page `title`."""
 
     def mark(method: F) -> F:
         vars(method)["view"] = title
@@ -120,7 +125,7 @@ def view(title: str) -> Callable[[F], F]:
 
 
 def edit(title: str, *parameters: Parameter) -> Callable[[F], F]:
-    """Mark a method as a what-if. It is given each of `parameters`, and `item` if it takes one."""
+    """Mark a method as the what-if `title`. It gets `parameters`, and `item` if it takes one."""
 
     def mark(method: F) -> F:
         takes_item = "item" in inspect.signature(method).parameters
