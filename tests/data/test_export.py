@@ -285,3 +285,10 @@ def test_one_value_spelt_two_ways_is_not_two_cells(sweep):
 def test_jobs_out_of_bounds_are_refused(jobs):
     with pytest.raises(UserError, match="jobs must be"):
         tiapp.run(design_of({"trials": 9}), jobs=jobs)
+
+
+def test_the_size_of_one_long_agent_is_estimated_from_its_start(tmp_path, monkeypatch):
+    monkeypatch.setattr("tiapp.data.export._LARGE_ROWS", 1)
+    design = design_of({"trials": 600_000})
+    written = sum(export(design, tmp_path).sizes.values())
+    assert large_size(design) == pytest.approx(written, rel=0.1)

@@ -95,18 +95,20 @@ def large_size(design: Design) -> int | None:
     """Roughly how many bytes a large export will take, from a few agents; None for a small one."""
     simulation = Simulation(design)
     tables, agents = Tables(simulation), simulation.agents
-    if len(agents) * simulation.most_rows < _LARGE_ROWS or len(agents) < 3:
+    if len(agents) * simulation.most_rows < _LARGE_ROWS:
         return None
     slow = simulation.most_trials > 100_000 or any(
         model.needs_compiling for model in simulation.models
     )
     sample = agents[::-1][:: max(1, len(agents) // (1 if slow else 12))]
-    size = sum(
-        len(rows)
-        for agent in sample
-        for frames in tables.run(range(agent, agent + 1))
-        for rows in encode(frames, PLAIN).rows.values()
-    )
+    size = 0
+    for agent in sample:
+        for frames in tables.run(range(agent, agent + 1)):
+            part = sum(map(len, encode(frames, PLAIN).rows.values()))
+            if len(agents) < 3 and frames["agents"].empty and len(frames.get("trials", ())):
+                # To run all of this agent would take as long as the export.
+                return part * len(agents) * simulation.most_trials // len(frames["trials"])
+            size += part
     return size * len(agents) // len(sample)
 
 

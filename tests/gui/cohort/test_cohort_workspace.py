@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QApplication
 
 import tiapp
 from tiapp.api import prepare
@@ -191,7 +192,7 @@ def export(cohort, qtbot, settle, monkeypatch, tmp_path):
         asked = []
         monkeypatch.setattr(dialogs, "confirm", lambda _, text, verb: asked.append(text) or agree)
         qtbot.keyClick(cohort.shell, Qt.Key.Key_E, Qt.KeyboardModifier.ControlModifier)
-        dialog = cohort.exporter.dialog
+        dialog = QApplication.activeModalWidget()
         dialog.form.setCurrentIndex(dialog.form.findData(form))
         qtbot.mouseClick(dialog.go, LEFT)
         settle(cohort)

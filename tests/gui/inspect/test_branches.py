@@ -110,6 +110,15 @@ def test_export_replaces_earlier_results_only_if_told_to(user, tmp_path, monkeyp
         assert ((tmp_path / "trials.csv").read_text() == "precious") == kept
 
 
+def test_a_huge_export_gives_its_size_first(user_of, tmp_path, monkeypatch):
+    user, asked = user_of(design_of({"trials": 5_000_000})), []
+    monkeypatch.setattr(dialogs, "ask_folder", lambda *_: tmp_path)
+    monkeypatch.setattr(dialogs, "confirm", lambda _, text, verb: asked.append(text))
+    user.press("Ctrl+E")
+    user.qtbot.waitUntil(lambda: bool(asked), timeout=120_000)
+    assert " MB" in asked[0] and not list(tmp_path.iterdir())
+
+
 def test_a_visit_leaves_the_document_and_the_place_in_it_alone(user):
     document = user.window.document
     user.go_to(33)

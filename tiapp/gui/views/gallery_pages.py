@@ -73,6 +73,13 @@ def make_page(title: str, groups: Groups, wanted: Mapping[str, Any], cancel: Can
     return page
 
 
+def effects_table(groups: Groups, options: Mapping[str, Any]) -> Any:
+    """The numbers behind every plot."""
+    from tiapp.analysis.effects.catalogue import every_effect
+
+    return every_effect(groups, effect_options(options))
+
+
 def effect_options(options: Mapping[str, Any]) -> Any:
     from tiapp.analysis.effects import Options
 

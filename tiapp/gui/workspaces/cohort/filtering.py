@@ -107,6 +107,11 @@ def select(listing: Listing, text: str, sort: str, descending: bool) -> np.ndarr
     return rows[np.argsort(-keys if descending else keys, kind="stable")]
 
 
+def listed_agents(tally: Tally, text: str, sort: str, descending: bool) -> pd.DataFrame:
+    listing = make_listing(tally)
+    return listing.table.iloc[select(listing, text, sort, descending)]
+
+
 def _matches(listing: Listing, term: str) -> np.ndarray:
     named = {column.title.rstrip(" %").casefold(): column for column in listing.columns}
     named |= {column.name.casefold(): column for column in listing.columns}

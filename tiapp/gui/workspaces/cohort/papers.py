@@ -11,12 +11,11 @@ from PySide6.QtGui import QDesktopServices, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QLabel, QListWidget, QListWidgetItem, QWidget
 
 from tiapp.analysis.published import published
-from tiapp.gui import dialogs
 from tiapp.gui.charts import ChartGrid
 from tiapp.gui.tasks import Job, TaskRunner
 from tiapp.gui.theme import PAD, colours, font, theme
 from tiapp.gui.widgets import Card, Label, ProgressStrip, button, column, row, scrolling, splitter
-from tiapp.gui.workspace import Workspace
+from tiapp.gui.widgets.exporter import Export, Exporter, export_of
 
 if TYPE_CHECKING:
     from tiapp.reproductions import Report, Section
@@ -24,15 +23,15 @@ if TYPE_CHECKING:
 
 
 class PapersPage(QWidget):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, exporter: Exporter) -> None:
         super().__init__()
-        self._shell = workspace.shell
+        self._exporter = exporter
         self.report: Report | None = None
-        self._saved: Path | None = None
-        self.runner, self._saver = TaskRunner(self), TaskRunner(self)
+        self._page = Path()  # the saved report's web page
+        self.runner = TaskRunner(self)
         self.runner.partial.connect(self._show_report)
         self.runner.finished.connect(self._show_report)
-        self._saver.finished.connect(self._offer_page)
+        exporter.exported.connect(self._offer_page)
 
         self.contents = QListWidget()
         self.contents.setWordWrap(True)
@@ -69,7 +68,7 @@ class PapersPage(QWidget):
         self._scroll.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._scroll.setAccessibleName("The chosen reproduction")
         self.progress = ProgressStrip(self.runner)
-        main = Card("", self._scroll, self.progress, ProgressStrip(self._saver))
+        main = Card("", self._scroll, self.progress)
         panes = splitter("papers", side, main)
         panes.setStretchFactor(1, 1)
         panes.setSizes([320, 930])
@@ -124,22 +123,21 @@ class PapersPage(QWidget):
         self.notes.setText(_notes(section))
 
     def _save(self) -> None:
-        from tiapp.reproductions.report import report_folder
+        from tiapp.reproductions.report import FILES, report_folder
 
-        report, folder = self.report, dialogs.ask_folder(self, "Save the report in this folder")
-        if not (report and folder):
-            return
-        taken = report_folder(folder).earlier()
-        if dialogs.confirm_replacing(self, folder, taken):
-            self._saver.start(lambda job: report.save(folder, bool(taken)), "Saving the report…")
+        def prepare(folder: Path) -> Export:
+            assert report
+            return export_of(report_folder(folder), report.files)
 
-    def _offer_page(self, paths: Sequence[Path]) -> None:
-        self._saved = paths[-1]
-        self.view_button.show()
-        self._shell.notify(f"Saved {' and '.join(path.name for path in paths)}")
+        report = self.report
+        if folder := self._exporter.save_folder("Save the report in this folder", prepare):
+            self._page = folder / FILES[-1]
+
+    def _offer_page(self) -> None:
+        self.view_button.setVisible(self._page.is_file())
 
     def _view(self) -> None:
-        QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._saved)))
+        QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._page)))
 
 
 def _reproduce(job: Job) -> "Report":

@@ -17,7 +17,7 @@ from tiapp.gui.state.document import Document
 from tiapp.gui.tasks import Job, TaskRunner
 from tiapp.gui.theme import colours, font, ink_on, theme
 from tiapp.gui.widgets import Card, Label, ProgressStrip, button, plain_tip, row
-from tiapp.gui.workspaces.cohort.exporting import Exporter
+from tiapp.gui.widgets.exporter import Exporter
 from tiapp.models import get_model, model_names
 
 if TYPE_CHECKING:

@@ -14,20 +14,13 @@ from tiapp.gui.commands import Command
 from tiapp.gui.tasks import Job, TaskRunner
 from tiapp.gui.theme import PAD
 from tiapp.gui.views.gallery import Gallery
-from tiapp.gui.widgets import (
-    Card,
-    Label,
-    ProgressStrip,
-    button,
-    column,
-    row,
-    scrolling,
-    splitter,
-)
+from tiapp.gui.views.gallery_pages import effects_table
+from tiapp.gui.widgets import Card, Label, ProgressStrip, button, column, row, scrolling, splitter
+from tiapp.gui.widgets.exporter import Exporter
 from tiapp.gui.workspace import Workspace
 from tiapp.gui.workspaces.cohort import plans
 from tiapp.gui.workspaces.cohort.agents import AgentTable
-from tiapp.gui.workspaces.cohort.exporting import Exporter
+from tiapp.gui.workspaces.cohort.exporting import ExportDialog
 from tiapp.gui.workspaces.cohort.papers import PapersPage
 from tiapp.gui.workspaces.cohort.scoreboard import ScoreboardPage
 from tiapp.gui.workspaces.cohort.size import SizeCard
@@ -71,12 +64,13 @@ class CohortWorkspace(Workspace):
         self._next = QTimer(self, singleShot=True)
         self._next.timeout.connect(self._catch_up)
         self.exporter = Exporter(self)
+        self.exporter.exported.connect(shell.notify)
         panes = splitter("cohort", self._build_settings(), self._build_results())
         panes.setStretchFactor(1, 1)
         panes.setSizes([280, 970])
         self._panes, self._pages = panes, QStackedWidget()
         self._pages.addWidget(panes)
-        self.setLayout(column(self._pages, margin=PAD))
+        self.setLayout(column(self._pages, self.exporter.progress, margin=PAD))
         self._build_toolbar()
         self.document.changed.connect(self._follow)
         self.document.opened.connect(self._start_afresh)
@@ -111,7 +105,7 @@ class CohortWorkspace(Workspace):
         layers = QGridLayout()
         layers.addWidget(self.gallery, 0, 0)
         layers.addWidget(self.progress, 0, 0, Qt.AlignmentFlag.AlignBottom)
-        card = Card("", self.status, layers, self.exporter.progress)
+        card = Card("", self.status, layers)
         card.setAccessibleName("Results")
         card.body.setStretchFactor(layers, 1)
         return card
@@ -140,7 +134,7 @@ class CohortWorkspace(Workspace):
 
     @cached_property
     def papers(self) -> PapersPage:
-        self._pages.addWidget(page := PapersPage(self))
+        self._pages.addWidget(page := PapersPage(self.exporter))
         return page
 
     def _show_mode(self, mode: int) -> None:
@@ -305,15 +299,20 @@ class CohortWorkspace(Workspace):
         self.table.filter.selectAll()
 
     def _export(self) -> None:
-        self.exporter.ask(self.design)
+        self.exporter.require_idle()
+        ExportDialog(self, self.exporter, self.design, self.document.path).open()
 
     def _export_effects(self) -> None:
         self._require_run()
         options = self.gallery.page.options if self.gallery.page else self.gallery.options
-        self.exporter.save_effects(self.gallery.groups, options)
+        table = partial(effects_table, self.gallery.groups, dict(options))
+        self.exporter.save_table("Export the plots’ numbers", "effects.csv", table)
 
     def _export_agents(self) -> None:
-        self.exporter.save_agents(self._require_run().tally, self.table.query())
+        from tiapp.gui.workspaces.cohort.filtering import listed_agents
+
+        table = partial(listed_agents, self._require_run().tally, *self.table.query())
+        self.exporter.save_table("Export the agents listed", "agent-scores.csv", table)
 
     def _require_run(self) -> CohortRun:
         if self.run is None:

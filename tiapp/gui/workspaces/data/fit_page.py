@@ -1,17 +1,18 @@
 """Fitting models to the subjects, and what came of it."""
 
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from tiapp.gui import dialogs
 from tiapp.gui.charts import ChartGrid
 from tiapp.gui.tasks import Cancelled, Job, TaskRunner
 from tiapp.gui.theme import PAD
 from tiapp.gui.widgets import Card, Label, ProgressStrip, button, column, row, scrolling, splitter
+from tiapp.gui.widgets.exporter import Export, Exporter, export_of
 from tiapp.gui.widgets.table import Table
 from tiapp.gui.workspaces.data.checklist import Checklist
 from tiapp.gui.workspaces.data.fit_tables import Shown, shown, titled
@@ -21,7 +22,6 @@ from tiapp.models import get_model
 if TYPE_CHECKING:
     from tiapp.analysis.fitting import Fits, Recovery
     from tiapp.charts import Chart
-    from tiapp.data.folder import Folder
     from tiapp.data.importing import Trials
 
 TABS = ("Comparison", "Subjects", "Rule stacks", "Recovery", "Method")
@@ -33,11 +33,9 @@ _INVITATION = (
 
 
 class FitPage(QWidget):
-    saved = Signal(object)  # a sentence that says what was written
-
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, exporter: Exporter) -> None:
         super().__init__()
-        self._study = study
+        self._study, self._exporter = study, exporter
         self._trials: Trials | None = None
         self._asked: tuple[Fits | None, str | None] = (None, None)
         self._fittable: list[str] = []
@@ -48,8 +46,6 @@ class FitPage(QWidget):
         self.runner.busy_changed.connect(self._enable)
         self.drawer = TaskRunner(self)
         self.drawer.finished.connect(self._show)
-        self.saver = TaskRunner(self)
-        self.saver.finished.connect(self.saved)
         self._lister = TaskRunner(self)
         self._lister.finished.connect(self._list_models)
         panes = splitter("data.fit", self._build_settings(), self._build_results())
@@ -116,7 +112,7 @@ class FitPage(QWidget):
         head = row(self.tabs, None, self.export_button)
         self._results.setLayout(column(head, self.partial, self._pages))
         self.progress = ProgressStrip(self.runner)
-        card = Card("", self.progress, ProgressStrip(self.saver), self._results, self.invitation)
+        card = Card("", self.progress, self._results, self.invitation)
         for part in (self._results, self.invitation):
             card.body.setStretchFactor(part, 1)
         self._results.hide()
@@ -135,16 +131,9 @@ class FitPage(QWidget):
             self.runner.start(partial(_recover, fits), "Simulating subjects")
 
     def export(self) -> None:
-        from tiapp.analysis.fitting import FIT_FILES, RECOVERY_FILES
-        from tiapp.data.folder import Folder
-
-        fits = self._study.fits
-        if not (fits and (folder := dialogs.ask_folder(self, "Export the fits to a folder"))):
-            return
-        target = Folder(folder, "fit", FIT_FILES + (RECOVERY_FILES if self._recovery else ()))
-        if dialogs.confirm_replacing(self, folder, earlier := target.earlier()):
-            work = partial(_save, fits, self._recovery, target, bool(earlier))
-            self.saver.start(work, "Saving the fits")
+        if fits := self._study.fits:
+            prepare = partial(_export, fits, self._recovery)
+            self._exporter.save_folder("Export the fits to a folder", prepare)
 
     def _list_models(self, found: tuple[list[str], list[str]]) -> None:
         self._fittable, usual = found
@@ -253,8 +242,9 @@ def _recover(fits: "Fits", job: Job) -> tuple["Recovery", list["Chart"]]:
     return recovery, recovery.charts()
 
 
-def _save(
-    fits: "Fits", recovery: "Recovery | None", folder: "Folder", overwrite: bool, job: Job
-) -> str:
-    names = folder.write(fits.files() | (recovery.files() if recovery else {}), overwrite)
-    return f"Saved {', '.join(names)} to {folder.path}"
+def _export(fits: "Fits", recovery: "Recovery | None", path: Path) -> Export:
+    from tiapp.analysis.fitting import FIT_FILES, RECOVERY_FILES
+    from tiapp.data.folder import Folder
+
+    folder = Folder(path, "fit", FIT_FILES + (RECOVERY_FILES if recovery else ()))
+    return export_of(folder, lambda: fits.files() | (recovery.files() if recovery else {}))

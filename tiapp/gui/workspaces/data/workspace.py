@@ -17,6 +17,7 @@ from tiapp.gui.commands import Command
 from tiapp.gui.tasks import Job, TaskRunner
 from tiapp.gui.theme import GAP, PAD, font
 from tiapp.gui.widgets import ElidedLabel, Label, ProgressStrip, button, column, row
+from tiapp.gui.widgets.exporter import Exporter
 from tiapp.gui.workspace import Workspace
 from tiapp.gui.workspaces.data.study import Study, fitted_lapses, fitted_values
 from tiapp.gui.workspaces.data.welcome import Welcome
@@ -47,8 +48,8 @@ class DataWorkspace(Workspace):
         self.converter = TaskRunner(self)
         self.converter.finished.connect(self._show_reading)
         self.converter.busy_changed.connect(self._enable)
-        self.saver = TaskRunner(self)
-        self.saver.finished.connect(shell.notify)
+        self.exporter = Exporter(self)
+        self.exporter.exported.connect(shell.notify)
         self.stepper = TaskRunner(self)
         self.stepper.finished.connect(self._inspect)
         self._build()
@@ -80,8 +81,10 @@ class DataWorkspace(Workspace):
         self._bar.hide()
         self._stack = QStackedWidget()
         self._stack.addWidget(self.welcome)
-        runners = (self.opener, self.converter, self.saver, self.stepper)
-        layout = column(self._bar, self._stack, *map(ProgressStrip, runners), margin=PAD)
+        runners = (self.opener, self.converter, self.stepper)
+        layout = column(
+            self._bar, self._stack, *map(ProgressStrip, runners), self.exporter.progress, margin=PAD
+        )
         layout.setContentsMargins(PAD, GAP, PAD, PAD)
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -178,8 +181,7 @@ class DataWorkspace(Workspace):
             elif title == "Compare":
                 page = ComparePage(self.study)
             else:
-                page = FitPage(self.study)
-                page.saved.connect(self.shell.notify)
+                page = FitPage(self.study, self.exporter)
             self._pages[title] = page
             self._stack.addWidget(page)
         return self._pages[title]
@@ -209,13 +211,11 @@ class DataWorkspace(Workspace):
     def save_trials(self) -> None:
         if not (self.reading and self.reading.imported and self.save_button.isEnabled()):
             raise UserError("There are no trials to save yet. Open a file and map its columns.")
-        kinds = "CSV (*.csv);;Excel (*.xlsx)"
-        imported = self.reading.imported
-        if path := dialogs.ask_save_path(self, "Save the trials", "trials.csv", kinds):
-            from tiapp.data.importing.storage import also_replaced
+        from tiapp.data.importing.storage import also_replaced
 
-            if dialogs.confirm_replacing(self, path.parent, also_replaced(imported, path)):
-                self.saver.start(partial(_save, imported, path), "Saving the trials")
+        kinds, imported = "CSV (*.csv);;Excel (*.xlsx)", self.reading.imported
+        write, others = partial(_save, imported), partial(also_replaced, imported)
+        self.exporter.save_file("Save the trials", "trials.csv", kinds, write, others)
 
     def step_through(self, subject: str, model: str) -> None:
         """Open Inspect on a model that follows this subject's own choices."""

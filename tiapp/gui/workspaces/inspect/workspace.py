@@ -20,22 +20,13 @@ from tiapp.gui.theme import GAP, PAD
 from tiapp.gui.views.latest_task import LatestTaskRunner
 from tiapp.gui.views.pane import NarrowPane, Pane, WidePane
 from tiapp.gui.views.transport import Transport
-from tiapp.gui.widgets import (
-    Card,
-    ElidedLabel,
-    Label,
-    ProgressStrip,
-    button,
-    column,
-    row,
-    scrolling,
-    tool_button,
-)
+from tiapp.gui.widgets import Card, ElidedLabel, Label, button, column, row, scrolling, tool_button
+from tiapp.gui.widgets.exporter import Exporter
 from tiapp.gui.window import MainWindow
 from tiapp.gui.wording import differences
 from tiapp.gui.workspace import Workspace
 from tiapp.gui.workspaces.inspect.playback_actions import PlaybackActions
-from tiapp.gui.workspaces.inspect.saving import Exporter, lone_agent, save_inspection
+from tiapp.gui.workspaces.inspect.saving import lone_agent, save_inspection
 from tiapp.gui.workspaces.inspect.setup import SetupPanel
 from tiapp.gui.workspaces.inspect.whatif import WhatIfPanel
 
@@ -154,7 +145,7 @@ class InspectWorkspace(Workspace):
         self._stage.addWidget(self.wide)
         self.transport = Transport(self.player)
         middle = row(self.drawer, self._stage)
-        layout = column(self.banner, middle, ProgressStrip(self.exporter.runner), self.transport)
+        layout = column(self.banner, middle, self.exporter.progress, self.transport)
         layout.setContentsMargins(PAD, GAP + 2, PAD, GAP + 2)
         layout.setStretchFactor(middle, 1)
         self.setLayout(layout)
@@ -380,7 +371,7 @@ class InspectWorkspace(Workspace):
 
     def _export(self, record: str | None = None) -> None:
         self.player.pause()
-        self.exporter.export(
+        self.exporter.save_results(
             with_cohort(lone_agent(self.design), record=record), self.document.path
         )
 
