@@ -39,7 +39,7 @@ def prepare(
     model: str | None = None,
     set: Mapping[str, Any] | None = None,
     sweep: Mapping[str, Iterable[Any]] | None = None,
-    record: Record | None = None,
+    record: str | None = None,
 ) -> Design:
     """A design, file or preset with the options of `tiapp run` applied."""
     for key in sweep or ():

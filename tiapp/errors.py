@@ -1,11 +1,27 @@
 """The errors that users see."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
 class UserError(ValueError):
     """A mistake the user can mend. Its message names the place, the cause and the cure."""
+
+
+@contextmanager
+def prefixed(place: str) -> Iterator[None]:
+    """Begin the message of a UserError raised in the block with its place."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{place}: {error}") from None
+
+
+def require_known(name: str, known: Collection[str], kind: str) -> None:
+    """Refuse a name that is not among the `known` ones of its kind."""
+    if name not in known:
+        raise UserError(f"there is no {kind} “{name}”. {suggest(name, known)}")
 
 
 def suggest(word: object, known: Iterable[str]) -> str:

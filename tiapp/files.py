@@ -50,7 +50,7 @@ def encodable(text: str) -> str:
 
 
 def free_bytes(folder: Path) -> int:
-    """The room on the disk that holds `folder`, or that will once it is made."""
+    """The free space on the disk of `folder`, which need not exist yet."""
     with explained("look in", folder):
         nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
         return shutil.disk_usage(nearest).free
@@ -62,11 +62,18 @@ def write_text(path: Path, text: str) -> None:
         scratch.write_bytes(text.encode())
 
 
-def read_text(path: Path, limit: int) -> str:
-    """The text of a UTF-8 file of at most `limit` bytes."""
+@contextmanager
+def reading(path: Path, limit: int) -> Iterator[None]:
+    """Refuse a file of more than `limit` bytes, and explain any failure to read it in the block."""
     with explained("read", path):
         if path.stat().st_size > limit:
             raise UserError(f"{path} is larger than the limit of {limit // 2**20} MB.")
+        yield
+
+
+def read_text(path: Path, limit: int) -> str:
+    """The text of a UTF-8 file of at most `limit` bytes."""
+    with reading(path, limit):
         try:
             return path.read_text(encoding="utf-8-sig")
         except UnicodeDecodeError as error:

@@ -17,7 +17,6 @@ LEARNED = 70  # the least percentage right, on every premise, of an agent that h
 
 @dataclass(frozen=True, eq=False)
 class Phenomenon:
-    name: str
     title: str
     definition: str  # of the effect, which is 0 where the phenomenon is absent
     design: Data  # without a model
@@ -25,6 +24,10 @@ class Phenomenon:
     margin: float = 2.0  # what the whole interval must clear, so that a trifle does not count
     reversible: bool = True  # an effect below 0 is the opposite phenomenon
     of_learning: bool = False  # means nothing for a model that is handed the premises
+
+    @property
+    def name(self) -> str:
+        return self.title.lower().replace(" ", "-")
 
 
 def _training(*lists: str) -> list[Data]:
@@ -141,14 +144,12 @@ def _benefit(tally: Tally) -> Effect:
 
 PHENOMENA = (
     Phenomenon(
-        "bd",
         "BD",
         "Percentage right on the untrained pair BD of five items, less 50.",
         FIVE,
         _above(50, "BD"),
     ),
     Phenomenon(
-        "end-anchor",
         "End anchor",
         "Percentage right on pairs with an end item, less that on others at the same distance, "
         "of seven items.",
@@ -156,14 +157,12 @@ PHENOMENA = (
         _score("end_anchor"),
     ),
     Phenomenon(
-        "serial-position",
         "Serial position",
         "Percentage right on the premises BC and EF of seven items, less that on CD and DE.",
         SEVEN,
         _score("serial_position"),
     ),
     Phenomenon(
-        "distance",
         "Distance",
         "The rise in percentage right for each step of distance, on pairs without an end item, "
         "of seven items.",
@@ -172,7 +171,6 @@ PHENOMENA = (
         margin=1.0,
     ),
     Phenomenon(
-        "triad-errors",
         "Triad errors",
         "How far the percentage right on triads falls short of the chance of getting both of the "
         "best item's pairs right: errors that the pairs do not account for.",
@@ -181,7 +179,6 @@ PHENOMENA = (
         reversible=False,
     ),
     Phenomenon(
-        "failing-to-learn",
         "Failing to learn",
         f"Percentage of agents under {LEARNED}% right on some premise, after 400 mixed trials.",
         SHUFFLED,
@@ -190,7 +187,6 @@ PHENOMENA = (
         of_learning=True,
     ),
     Phenomenon(
-        "benefit-of-phases",
         "Benefit of phases",
         f"Percentage of agents at least {LEARNED}% right on every premise when training starts in "
         "runs of ten, less that after as many mixed trials.",
@@ -199,7 +195,6 @@ PHENOMENA = (
         of_learning=True,
     ),
     Phenomenon(
-        "list-linking",
         "List linking",
         "Percentage right on BG, CH and DI, less 50, after A to E and F to J are linked by E > F, "
         "first alone and then among the other premises. Each pair holds the same place in its two "
@@ -209,7 +204,6 @@ PHENOMENA = (
         of_learning=True,
     ),
     Phenomenon(
-        "circle",
         "Circle",
         "Percentage right on A > B > C > A, less the 66.7 that is the most any one order can give.",
         CIRCLE,
@@ -217,7 +211,6 @@ PHENOMENA = (
         reversible=False,
     ),
     Phenomenon(
-        "massed-premise",
         "Massed premise",
         "Percentage right on BD, less 50, after 200 further trials of DE alone have made D the "
         "most rewarded item.",

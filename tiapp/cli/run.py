@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -51,15 +51,12 @@ def command(
     from tiapp.data.writing import Dialect
     from tiapp.design import cells
 
-    options: dict[str, Any] = {
-        "set": {key: value_of(text) for key, text in pairs("--set", settings).items()},
-        "sweep": {
-            key: [value_of(text.strip()) for text in texts.split(",")]
-            for key, texts in pairs("--sweep", sweep).items()
-        },
+    held = {key: value_of(text) for key, text in pairs("--set", settings).items()}
+    swept = {
+        key: [value_of(text.strip()) for text in texts.split(",")]
+        for key, texts in pairs("--sweep", sweep).items()
     }
-    options |= {"agents": agents, "seed": seed, "model": model, "record": record}
-    chosen = prepare(design, **options)
+    chosen = prepare(design, agents, seed, model, held, swept, record)
     dialect = Dialect("\t" if separator == "tab" else separator, bom)
     try:
         with progress_bar("Agents") as progress:

@@ -9,6 +9,7 @@ import os
 import time
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
+from copy import deepcopy
 from dataclasses import asdict, dataclass, field, fields
 from functools import partial
 from pathlib import Path
@@ -235,7 +236,7 @@ def _checksum(table: Path) -> str:
 class _Writer:
     def __init__(self, folder: Folder, summary: Summary) -> None:
         self._folder, self.summary, self._saved = folder, summary, summary
-        self._written = Summary(**asdict(summary))  # with the rows of an agent that is not whole
+        self._written = deepcopy(summary)  # with the rows of an agent that is not whole
         folder.begin()
         for name in summary.sizes:
             if table := _renamed(folder, summary, name):
@@ -243,10 +244,10 @@ class _Writer:
 
     def begin(self) -> None:
         self._save()
-        self._cut_back()
+        self._truncate()
 
     def append(self, agents: int, parts: list[Part]) -> None:
-        """Add rows. The summary moves on only when they complete some `agents`."""
+        """Add rows that finish so many `agents`. The summary counts only finished agents."""
         written = self._written
         for part in parts:
             written.passed += part.passed
@@ -259,12 +260,12 @@ class _Writer:
                     written.sizes[name] = file.tell()
         if agents:
             written.agents += agents
-            self.summary = Summary(**asdict(written))
+            self.summary = deepcopy(written)
             if time.monotonic() - self._saved_at > _CHECKPOINT_SECONDS:
                 self._save()
 
     def finish(self) -> None:
-        """Stopped at any step, this can be resumed."""
+        """Give the tables their final names. If interrupted at any step, the run can be resumed."""
         self.summary.checksums = {name: _checksum(self._path(name)) for name in self.summary.sizes}
         self._save()
         names = [f"{name}.csv" for name in self.summary.sizes]
@@ -274,22 +275,22 @@ class _Writer:
         self._folder.commit(names, self.summary.settings)
 
     def abandon(self) -> None:
-        """Leave whole files that agree with the record of progress; or nothing, if none began."""
+        """Cut the tables back to the last finished agent, or delete them if there is none."""
         if not self.summary.agents:
             self._folder.discard()
         elif not self.summary.checksums:
             with suppress(OSError):
-                self._cut_back()
+                self._truncate()
                 try:
                     self._save()
                 except UserError:  # no room even for that, so go back to the last record
                     self.summary = self._saved
-                    self._cut_back()
+                    self._truncate()
 
     def _path(self, name: str) -> Path:
         return self._folder.incomplete(f"{name}.csv")
 
-    def _cut_back(self) -> None:
+    def _truncate(self) -> None:
         for name in (Path(name).stem for name in self._folder.names if name.endswith(".csv")):
             if name in self.summary.sizes:
                 os.truncate(self._path(name), self.summary.sizes[name])

@@ -25,7 +25,7 @@ _UNFINISHED = "tiapp was stopped before it had written all of these results. Rep
 
 
 class Entry(BaseModel, frozen=True):
-    """A file that tiapp wrote. An incomplete one is known by its name alone."""
+    """A file that tiapp wrote. An incomplete one has no size or checksum."""
 
     name: str
     job: str
@@ -41,9 +41,6 @@ class Entry(BaseModel, frozen=True):
             file.seek(max(len(start), size - _END_BYTES))
             line, ends = hashed(start.partition(b"\n")[0]), hashed(start + file.read())
         return cls(name=name, job=job, size=size, first_line=line, checksum=ends)
-
-    def is_intact(self, path: Path) -> bool:
-        return path.is_file() and self == Entry.of(self.name, self.job, path)
 
     def owns(self, path: Path) -> bool:
         """Whether `path` holds only what tiapp wrote: the file itself, or a table cut short."""
@@ -62,8 +59,8 @@ class Record(BaseModel):
 class Folder:
     """One job's view of a folder: "run", "import", "fit", "recovery", "scoreboard" or "reproduce".
 
-    `names` are the files that the job may write, `inputs` those that it reads, and `keep` names
-    earlier files that stand as part of it.
+    `names` are the files that the job may write, `inputs` those that it reads, and `keep` the
+    earlier files that it reuses unchanged.
     """
 
     def __init__(
@@ -96,7 +93,7 @@ class Folder:
         if (names := self.earlier()) and not overwrite:
             found = "unfinished results" if any(map(is_incomplete, names)) else "results"
             raise UserError(
-                f"{self.path} already holds {found} ({listed(names)}). "
+                f"{self.path} already holds {found} ({_name_list(names)}). "
                 f"{cure}, or replace them with --overwrite."
             )
 
@@ -136,7 +133,7 @@ class Folder:
             return self.save(files)
 
     def save(self, files: Mapping[str, bytes], last: bool = True) -> list[str]:
-        """Replace the earlier results. Unless `last`, the folder stays marked until more come."""
+        """Replace the earlier results. Unless `last`, the folder stays marked as unfinished."""
         self.names = list(dict.fromkeys([*self.names, *files]))
         try:
             self.begin()
@@ -178,7 +175,7 @@ class Folder:
             self._write([*self._record.files, *new])
             (self.path / self._marker).write_text(_UNFINISHED, encoding="utf-8")
         self._replacing = True
-        # A fit never outlasts its trials, nor trials.csv the file that gives its series.
+        # In case of a crash, delete fits before trials.csv, and that before its design.
         for entry in sorted(old, key=lambda e: (e.job in _TRIAL_JOBS, e.name != "trials.csv")):
             with explained("replace", self.path / entry.name):
                 (self.path / entry.name).unlink()
@@ -209,12 +206,15 @@ class Folder:
 
     def damaged(self, names: Iterable[str]) -> list[str]:
         """Those of these files that are missing, or not as tiapp wrote them."""
-        entries = [entry for entry in self._record.files if entry.job == self.job]
-        intact = {entry.name for entry in entries if entry.is_intact(self.path / entry.name)}
-        return [name for name in names if name not in intact]
+        return [
+            name
+            for name in names
+            if not (self.path / name).is_file()
+            or Entry.of(name, self.job, self.path / name) not in self._record.files
+        ]
 
     def _jobs(self) -> set[str]:
-        """The jobs whose results this one replaces. A fit goes with the trials beside it."""
+        """The jobs whose results this one replaces. New trials also replace their fits."""
         if self.job not in _TRIAL_JOBS:
             return _FIT_JOBS if self.job == "fit" else {self.job}
         has_trials = any(entry.checksum for entry in self._owned(_TRIAL_JOBS))
@@ -226,7 +226,7 @@ class Folder:
         return list({e.name: e for e in entries if e.owns(self.path / e.name)}.values())
 
     def _replaced(self) -> list[Entry]:
-        """The files that the job would replace, once it is sure that it may and can."""
+        """The files that the job would replace. Refuses inputs, users' files and open files."""
         names = [*self.names, *map(_incomplete, self.names), self._marker]
         old = [e for e in self._owned(self._jobs(), names) if e.name not in self.keep]
         ours = {entry.name for entry in old} | self.keep
@@ -240,8 +240,9 @@ class Folder:
         if foreign:
             them = "it" if len(foreign) == 1 else "them"
             raise UserError(
-                f"{self.path} holds {listed(foreign)}, which tiapp did not write, or which changed "
-                f"since. tiapp never replaces such a file. Choose another folder, or move {them}."
+                f"{self.path} holds {_name_list(foreign)}, which tiapp did not write, or which "
+                "changed since. tiapp never replaces such a file. "
+                f"Choose another folder, or move {them}."
             )
         for path in (self.path / entry.name for entry in old):
             with explained("replace", path):
@@ -266,7 +267,7 @@ class Folder:
             for name, job in recognise(self.path):
                 whole = not is_incomplete(name) and Entry.of(name, job, self.path / name)
                 record.files.append(whole or Entry(name=name, job=job))
-        record.files = [entry for entry in record.files if _is_sound(entry)]
+        record.files = [entry for entry in record.files if _is_safe(entry)]
         return record
 
     def _write(self, entries: Iterable[Entry]) -> None:
@@ -289,8 +290,8 @@ def is_same_file(one: Path, other: Path) -> bool:
     return one.exists() and other.exists() and one.samefile(other)
 
 
-def listed(names: Sequence[str]) -> str:
-    """The names, with several files of one subfolder as a count."""
+def _name_list(names: Sequence[str]) -> str:
+    """File names for a message. Many files in one subfolder are given as a count."""
     below = [name for name in names if "/" in name]
     many = [f"{len(below)} files in {below[0].partition('/')[0]}/"] if len(below) > 3 else below
     return ", ".join([*(name for name in names if "/" not in name), *many])
@@ -301,8 +302,8 @@ def _incomplete(name: str) -> str:
     return name if is_incomplete(name) else str(path.with_suffix(f".incomplete{path.suffix}"))
 
 
-def _is_sound(entry: Entry) -> bool:
-    """A record that came with a folder cannot claim a file outside it, or one by name alone."""
+def _is_safe(entry: Entry) -> bool:
+    """Whether an entry is safe to act on: inside the folder, and checksummed or incomplete."""
     path = PureWindowsPath(entry.name)
     inside = not path.anchor and ".." not in path.parts
     return inside and bool(entry.checksum or is_incomplete(entry.name))

@@ -60,7 +60,7 @@ _JOBS: list[tuple[str, dict[str, str], dict[str, str]]] = [
 
 
 def recognise(folder: Path) -> Iterator[tuple[str, str]]:
-    """Each file that tiapp wrote, and its job. A trials.csv alone may be a person's only copy."""
+    """Each file that tiapp wrote, and its job. A lone trials.csv may be a user's, so is omitted."""
     for job, needed, optional in _JOBS:
         if all(_begins(folder / name, start) for name, start in needed.items()):
             for pattern, start in (needed | optional).items():

@@ -1,4 +1,4 @@
-"""Whether a design can do what it says. One that cannot may be opened and edited, but not run."""
+"""Checks that stop a valid design from being run. It can still be opened and edited."""
 
 from collections.abc import Iterator
 from itertools import accumulate
@@ -6,7 +6,7 @@ from itertools import accumulate
 from tiapp.design.problems import DesignError, Problem
 from tiapp.design.schema import Design, Phase
 from tiapp.design.series import Series, board_array
-from tiapp.design.validation import survey
+from tiapp.design.validation import count_boards
 from tiapp.words import counted
 
 
@@ -28,7 +28,7 @@ def fewest_trials(phase: Phase, series: Series) -> int:
         return phase.trials
     if until.scope == "phase":
         return until.of
-    weights = phase.weights or (1,) * survey(series, phase.sets)[0]
+    weights = phase.weights or (1,) * count_boards(series, phase.sets)[0]
     if until.scope == "each-set-in-turn":
         return until.of * sum(weights)
     # Each set needs so many whole runs and then a part of one, which only the last set cuts short.
@@ -83,7 +83,7 @@ def _late_interventions(design: Design) -> Iterator[Problem]:
 
 
 def _most_trials(phase: Phase, series: Series) -> int:
-    """The phase's limit with its corrections, of which a probe brings none."""
+    """The phase's greatest length, counting corrections. Probes are never corrected."""
     corrections = 0 if phase.feedback == "none" else phase.corrections
     if corrections and phase.feedback == "probe-novel":
         premises = series.are_premises(board_array(phase.boards(series)))

@@ -22,7 +22,7 @@ def with_phase(data: Data, index: int, **keys: Any) -> Data:
     phases = list(data["phases"])
     name = phases[index]["name"]
     phases[index] = {k: v for k, v in (phases[index] | keys).items() if v is not None}
-    return _referring(data | {"phases": phases}, name, phases[index]["name"])
+    return _with_references_renamed(data | {"phases": phases}, name, phases[index]["name"])
 
 
 def add_phase(data: Data, after: int, copy: bool = False) -> Data:
@@ -46,7 +46,7 @@ def remove_phase(data: Data, index: int) -> Data:
     if len(phases) == 1:
         raise UserError("A design needs at least one phase.")
     name = phases.pop(index)["name"]
-    return _referring(data | {"phases": phases}, name, None)
+    return _with_references_renamed(data | {"phases": phases}, name, None)
 
 
 def move_phase(data: Data, start: int, stop: int) -> Data:
@@ -55,7 +55,7 @@ def move_phase(data: Data, start: int, stop: int) -> Data:
     return data | {"phases": phases}
 
 
-def _referring(data: Data, old: str, new: str | None) -> Data:
+def _with_references_renamed(data: Data, old: str, new: str | None) -> Data:
     """Point each redo and swept key at a phase's new name, or drop it if the phase has gone."""
     if any(phase["name"] == old for phase in data["phases"]):
         return data

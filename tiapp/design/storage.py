@@ -12,7 +12,7 @@ import tomli_w
 from tiapp import limits
 from tiapp.design.schema import Design
 from tiapp.design.validation import parse_design
-from tiapp.errors import UserError, suggest
+from tiapp.errors import UserError, prefixed, suggest
 from tiapp.files import read_text, write_text
 from tiapp.version import VERSION
 
@@ -21,7 +21,7 @@ _BOARD = re.compile(r"^    \[\n(        \".*\",\n)+    \]", re.M)  # written a n
 # Most of a design is still valid TOML if it is cut short between two lines.
 _END = "# End of the design"
 _START = f'# A tiapp design. It is whole if it has the line "{_END}".'
-_SLIPS = {
+_TYPING_MISTAKES = {
     r"^```": "Remove the lines of backticks.",
     r"\xa0": "It holds a no-break space, as text from a web page may. Type its spaces again.",
     r"[=\[,]\s*[“”‘’]": 'Text needs straight quotes (").',
@@ -63,10 +63,8 @@ def from_toml(text: str, origin: str = "The design") -> Design:
     data = read_toml(text, origin)
     if not data:
         raise UserError(f"{origin} is empty. A design needs a series and at least one phase.")
-    try:
+    with prefixed(origin):
         return parse_design(data)
-    except UserError as error:
-        raise UserError(f"{origin}: {error}") from None
 
 
 def read_toml(text: str, origin: str) -> dict[str, Any]:
@@ -84,8 +82,8 @@ def _cause(error: ValueError, text: str) -> str:
     if not (place := re.search(r"at line (\d+)", str(error))):
         return "It may be mistyped or cut short."
     line = text.split("\n")[int(place[1]) - 1].strip(" \r")
-    cure = next((cure for slip, cure in _SLIPS.items() if re.search(slip, line[:1000])), "")
-    return f"The line is: {line[:80]}\n{cure}".strip()
+    cures = (cure for typo, cure in _TYPING_MISTAKES.items() if re.search(typo, line[:1000]))
+    return f"The line is: {line[:80]}\n{next(cures, '')}".strip()
 
 
 def to_toml(design: Design) -> str:

@@ -9,7 +9,7 @@ from tiapp import limits
 from tiapp.design.edits import carried_over, phase_value, with_cohort, with_settings
 from tiapp.design.schema import Design, Phase
 from tiapp.design.validation import check_coverage
-from tiapp.errors import UserError, suggest
+from tiapp.errors import UserError, prefixed, suggest
 from tiapp.models import get_model, model_names
 from tiapp.models.base import Model, Parameter
 
@@ -67,7 +67,7 @@ def cells(design: Design) -> list[Cell]:
             same = not settings and model.name == design.model.name
             shared = unswept if same else with_settings(unswept, settings, model.name)
             first = first or shared
-            shared = _sharing(shared, first, phases)
+            shared = _deduplicated(shared, first, phases)
             as_read = {key: phase_value(shared, key) for key in settings}
             for swept in _grid(axes):
                 check_coverage(shared, model, fixed | swept)
@@ -92,8 +92,8 @@ def agent_design(design: Design, agent: int) -> Design:
     return with_cohort(with_settings(cell.design, cell.values), agents=1, first_agent=agent)
 
 
-def _sharing(design: Design, like: Design, known: dict[Phase, Phase]) -> Design:
-    """`design`, which differs from `like` only in its phases, made of parts already in memory."""
+def _deduplicated(design: Design, like: Design, known: dict[Phase, Phase]) -> Design:
+    """A copy of `design` that saves memory by reusing parts of `like` and the `known` phases."""
     phases = []
     for phase, other in zip(design.phases, like.phases, strict=True):
         if phase not in known:
@@ -108,10 +108,8 @@ def _grid(axes: dict[str, tuple[Any, ...]]) -> list[dict[str, Any]]:
 
 
 def _checked(parameter: Parameter, values: tuple[Any, ...]) -> tuple[Any, ...]:
-    try:
+    with prefixed(f"sweep, {parameter.name}"):
         checked = tuple(parameter.checked(value) for value in values)
-    except UserError as error:
-        raise UserError(f"sweep, {parameter.name}: {error}") from None
     if len(set(checked)) < len(checked):
         raise _repeated(parameter.name)
     return checked

@@ -37,7 +37,7 @@ def parse_design(data: Mapping[str, Any]) -> Design:
         values = _checked(model.parameters, design.model.values, model.name, problems, "model")
         choice = ModelChoice(name=model.name, **model.defaults() | values)
         design = design.model_copy(update={"model": choice})
-        _check_regime(design, problems)
+        _check_phases(design, problems)
         for index, intervention in enumerate(design.interventions):
             problems += intervention_problems(intervention, model, design.series, index)
         for name in design.looks:
@@ -84,7 +84,7 @@ def _checked(
     return values
 
 
-def _check_regime(design: Design, problems: list[Problem]) -> None:
+def _check_phases(design: Design, problems: list[Problem]) -> None:
     names = [phase.name for phase in design.phases]
     shown = 0
     for index, phase in enumerate(design.phases):
@@ -98,7 +98,7 @@ def _check_regime(design: Design, problems: list[Problem]) -> None:
             if phase.redo and not phase.until:
                 raise UserError("needs a criterion (until) to say when to redo.")
         with at(problems, "phases", index, "sets"):
-            boards, unanswered = survey(design.series, phase.sets)
+            boards, unanswered = count_boards(design.series, phase.sets)
             if not boards:
                 raise UserError("names no boards in this series. Choose other sets.")
             shown += sum(phase.weights) if phase.weights else boards
@@ -108,7 +108,7 @@ def _check_regime(design: Design, problems: list[Problem]) -> None:
                 return
             problems += [
                 Problem(("phases", index, key), message)
-                for key, message in _phase_faults(phase, boards, unanswered)
+                for key, message in _phase_problems(phase, boards, unanswered)
             ]
     if (most := design.most_trials()) > limits.TRIALS:
         message = f"add up to {most:,} trials, over the limit of {limits.TRIALS:,}."
@@ -116,13 +116,13 @@ def _check_regime(design: Design, problems: list[Problem]) -> None:
 
 
 @lru_cache(maxsize=limits.PHASES)  # the window checks a design at every keystroke
-def survey(series: Series, sets: str | tuple[tuple[str, ...], ...]) -> tuple[int, str | None]:
+def count_boards(series: Series, sets: str | tuple[tuple[str, ...], ...]) -> tuple[int, str | None]:
     """How many boards `sets` holds, and the complaint if one has no right answer."""
     boards = Phase.model_construct(sets=sets).boards(series)
     return len(boards), _without_answer(boards, series) if boards else None
 
 
-def _phase_faults(phase: Phase, boards: int, unanswered: str | None) -> Iterable[tuple[str, str]]:
+def _phase_problems(phase: Phase, boards: int, unanswered: str | None) -> Iterable[tuple[str, str]]:
     if phase.weights is not None and len(phase.weights) != boards:
         yield "weights", f"has {len(phase.weights)} numbers for {boards} sets. Give one each."
     if unanswered:

@@ -112,7 +112,7 @@ class Simulation:
             log = new_log(
                 model, self._items, trials=room, phases=phases, agents=count, observed=states
             )
-            return Log(*map(_spaced, log))
+            return Log(*map(_cache_aligned, log))
 
         log, spikes, spike_rows = empty_log(), [_NO_SPIKES], 0
         loop, slicer = fast_loop(model), Slicer()
@@ -139,16 +139,13 @@ class Simulation:
             size = 1 if state_changes(cell.design) else len(agents)
             for first in agents[::size]:
                 runner = Runner(cell.design, cell.values, latest[1], first, first + size - 1)
-                runner.state = RunState(*map(_spaced, runner.state))
-                runner.subject.stream = _spaced(runner.subject.stream)
+                runner.state = RunState(*map(_cache_aligned, runner.state))
+                runner.subject.stream = _cache_aligned(runner.subject.stream)
                 yield runner
 
 
-def _spaced(array: np.ndarray) -> np.ndarray:
-    """A small array, moved to cache lines of its own.
-
-    numpy hands neighbouring scraps of memory to different threads, which then slow each other.
-    """
+def _cache_aligned(array: np.ndarray) -> np.ndarray:
+    """A small array, copied to cache lines of its own so that threads do not slow each other."""
     if not 0 < array.nbytes < 4096:
         return array
     room = np.empty(array.nbytes + 2 * _CACHE_LINE, np.uint8)[_CACHE_LINE:-_CACHE_LINE]

@@ -68,7 +68,7 @@ FILLED = record("trials phases agents")
 
 
 class Log(NamedTuple):
-    """An array with no rows is not being recorded."""
+    """What the trial loop records. An array with no rows is not being recorded."""
 
     filled: np.ndarray  # one record: how many rows of each kind are written
     trials: np.ndarray

@@ -40,7 +40,7 @@ class Runner:
         return bool(now["agent"] > now["last_agent"])
 
     def advance(self, loop: Loop, log: Log, trials: int) -> None:
-        """Run so many more trials, if there are so many. Running none readies the subject."""
+        """Run up to `trials` more trials. With 0, only start the subject."""
         if self._changes:
             self._run(loop, log, 0)
         while self._changes and (wait := self._changes[0].after_trial - self.trial) <= trials:

@@ -19,7 +19,11 @@ def is_error(item: Any, answer: Any) -> Any:
     return (answer >= 0) & (item != answer)
 
 
+def taken_items(trials: np.ndarray, column: str = "position") -> np.ndarray:
+    """The item taken on each row of a log, or with "intended" the item intended."""
+    return trials["board"][np.arange(len(trials)), trials[column]]
+
+
 def errors(trials: np.ndarray, replayed: bool = False) -> np.ndarray:
     """Which rows of a log are errors. In a replay, the real subject's choice is the item taken."""
-    position = trials["position" if replayed else "intended"]
-    return is_error(trials["board"][np.arange(len(trials)), position], trials["answer"])
+    return is_error(taken_items(trials, "position" if replayed else "intended"), trials["answer"])

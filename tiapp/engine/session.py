@@ -68,7 +68,7 @@ class Session:
         self._checkpoint_bytes = 1
         self._interval = 16 if self.model.needs_compiling else 64
         self._latest = self._checkpoints[0]
-        self._publish()
+        self._update_history()
 
     def __repr__(self) -> str:
         agent = f"agent {self.design.cohort.first_agent} ({self.model.name})"
@@ -110,7 +110,7 @@ class Session:
                     self._lock.release()
 
     def frame(self, trial: int, cancel: Cancel = None) -> Frame:
-        """That trial or, if the run ends sooner, its last. Looking changes nothing."""
+        """The state after `trial`, or after the last trial if the run ends sooner."""
         self.extend_to(trial, cancel)
         trial = max(0, min(trial, self.length))
         if trial == 0:
@@ -125,7 +125,7 @@ class Session:
         return Frame(trial, moment, self.model.rules(runner.subject))
 
     def subjects(self, trials: Iterable[int], cancel: Cancel = None) -> Iterator[tuple[int, Any]]:
-        """The subject after each of these rising trials of the history, valid until the next."""
+        """Yield each of these ascending trials with the subject after it. One object is reused."""
         runner = None
         for trial in trials:
             if runner is None or trial - runner.trial > self._interval:
@@ -158,12 +158,12 @@ class Session:
             self.error = error
             raise
         finally:
-            self._publish()
+            self._update_history()
         if self.length == due:
             self._keep_checkpoint()
 
-    def _publish(self) -> None:
-        """`history` is everything so far, as views that never change: row k is trial k + 1."""
+    def _update_history(self) -> None:
+        """Set `history` to views of the log so far, which never change. Row k is trial k + 1."""
         self.history: Log = self._log.written()
 
     def _new_runner(self) -> Runner:
@@ -190,7 +190,7 @@ class Session:
             self._log = larger
 
     def _keep_checkpoint(self) -> None:
-        """Add one, sharing the arrays that have not changed; thin them out if they grow large."""
+        """Add a checkpoint that shares unchanged arrays. Halve their number if memory is short."""
         runner, earlier = self._head.copy(), self._checkpoints[-1].subject
         arrays = {k: v for k, v in vars(runner.subject).items() if isinstance(v, np.ndarray)}
         same = {

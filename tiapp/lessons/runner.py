@@ -13,9 +13,8 @@ from tiapp.engine.cancellation import Cancel, check_cancelled
 from tiapp.engine.probing import probe
 from tiapp.engine.scoring import errors
 from tiapp.engine.stacks import stack_texts
-from tiapp.errors import UserError, suggest
+from tiapp.errors import UserError, require_known, suggest
 from tiapp.lessons.schema import END, Fact, Lesson, Step
-from tiapp.lessons.storage import require
 from tiapp.words import unique_labels
 
 if TYPE_CHECKING:
@@ -69,7 +68,7 @@ class LessonRunner:
         if fact.measure == "plot":
             table = self.finding(str(fact.plot), (run,), step).table
             means = table[table["published"] == 0].set_index("level")["mean"]
-            require(str(fact.level), list(means.index), "level")
+            require_known(str(fact.level), list(means.index), "level")
             return float(means[[fact.level]].mean())
         if fact.measure == "agents":
             return len(self._tally(run).agents)
@@ -107,7 +106,7 @@ class LessonRunner:
     def _score(self, run: str, name: str, step: Step) -> float:
         from tiapp.analysis.effects import SCORES, Options
 
-        require(name, SCORES, "score")
+        require_known(name, SCORES, "score")
         tally, score = self._tally(run), SCORES[name]
         values = score.of(tally, Options(phases=step.phases or None)).values[:, 0]
         values = values[(tally.passed | step.rejected | score.everyone) & ~np.isnan(values)]
@@ -154,7 +153,7 @@ def _observed(session: Session, frame: Frame, fact: Fact) -> Value:
             raise UserError(f"“{chart.title}” is not a raster of spikes.")
         return context_length(chart.firing)
     if fact.measure == "parameter":
-        require(str(fact.name), moment.values, "parameter")
+        require_known(str(fact.name), moment.values, "parameter")
         return moment.values[str(fact.name)]
     if not moment.board:
         raise UserError(f"“{fact.measure}” needs a trial from 1 onwards. Add one.")

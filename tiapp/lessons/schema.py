@@ -137,7 +137,7 @@ class LessonFile(_Table):
 
 
 class Lesson(BaseModel):
-    """Checked whole: every step names its run, its trial and its page."""
+    """A validated lesson, in which every step has its run, trial and page filled in."""
 
     model_config = ConfigDict(defer_build=True, frozen=True)
     title: str

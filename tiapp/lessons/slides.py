@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from tiapp.charts import Chart
 from tiapp.design import Design, check_runnable
 from tiapp.engine.cancellation import Cancel
-from tiapp.errors import UserError
+from tiapp.errors import UserError, prefixed
 from tiapp.lessons.runner import LessonRunner, Value
 from tiapp.lessons.schema import PLACEHOLDER, Fact, Lesson, Step
-from tiapp.lessons.storage import placed
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +29,7 @@ def slides(lesson: Lesson, cancel: Cancel = None) -> Iterator[Slide]:
     """Run what each step needs, in turn. A step that cannot be shown raises a UserError."""
     runner = LessonRunner(lesson, cancel)
     for number, step in enumerate(lesson.steps, 1):
-        with placed(f"{lesson.title}, step {number}"):
+        with prefixed(f"{lesson.title}, step {number}"):
             slide = _blocked(step, lesson) or _slide(step, lesson.runs[str(step.run)], runner)
         yield slide
 
@@ -40,7 +39,7 @@ def _blocked(step: Step, lesson: Lesson) -> Slide | None:
     runs = step.run, *step.cohorts, *(fact.run for fact in step.facts.values())
     try:
         for run in filter(None, runs):
-            with placed(f"“{run}” cannot be run"):
+            with prefixed(f"“{run}” cannot be run"):
                 check_runnable(lesson.runs[run])
     except UserError as error:
         texts = step.title, step.text, step.question
@@ -55,13 +54,13 @@ def _slide(step: Step, design: Design, runner: LessonRunner) -> Slide:
     values: dict[str, Value] = {}
     broken: list[str] = []
     for name, fact in step.facts.items():
-        with placed(f"fact “{name}”"):
+        with prefixed(f"fact “{name}”"):
             value = runner.measure(fact, step)
             # A claim is about the figure as the class reads it.
             values[name] = value if isinstance(value, str) else round(value, fact.digits)
     shown = {name: _written(value, step.facts[name].digits) for name, value in values.items()}
     for name, fact in step.facts.items():
-        with placed(f"fact “{name}”"):
+        with prefixed(f"fact “{name}”"):
             wants = _unmet(fact, values[name], values)
             broken += [f"“{name}” is {shown[name]}, but should {want}." for want in wants]
 

@@ -1,8 +1,6 @@
 """Reading a lesson, and checking all that can be checked without running it."""
 
 import tomllib
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -13,7 +11,7 @@ from tiapp import limits
 from tiapp.design import Design, load_design, parse_design, preset_names, with_settings
 from tiapp.design.problems import translate
 from tiapp.design.storage import read_toml
-from tiapp.errors import UserError, suggest
+from tiapp.errors import UserError, prefixed, require_known
 from tiapp.files import read_text
 from tiapp.lessons.schema import BOARD, END, FORMAT, Lesson, LessonFile, Step
 
@@ -34,39 +32,25 @@ def load_lesson(source: str | Path) -> Lesson:
     path = _LESSONS / f"{source}.toml" if source in lesson_names() else Path(source).expanduser()
     text = read_text(path, limits.DESIGN_BYTES)
     data = read_toml(text, path.name)
-    with placed(path.name):
+    with prefixed(path.name):
         written = _parse(data)
         runs: dict[str, Design] = {}
         for name, table in written.runs.items():
-            with placed(f"run “{name}”"):
+            with prefixed(f"run “{name}”"):
                 runs[name] = _design(name, dict(table), runs, path.parent)
         steps: list[Step] = []
         for number, step in enumerate(written.steps, 1):
-            with placed(f"step {number}"):
+            with prefixed(f"step {number}"):
                 steps.append(_filled(step, steps[-1] if steps else None, runs))
     return Lesson(title=written.title, runs=runs, steps=tuple(steps), text=text)
-
-
-@contextmanager
-def placed(place: str) -> Iterator[None]:
-    """Begin the message of a UserError raised in the block with its place."""
-    try:
-        yield
-    except UserError as error:
-        raise UserError(f"{place}: {error}") from None
-
-
-def require(name: str, known: Collection[str], kind: str) -> None:
-    if name not in known:
-        raise UserError(f"there is no {kind} “{name}”. {suggest(name, known)}")
 
 
 def page_titles(design: Design) -> list[str]:
     """The pages that the window has for this design's model."""
     model = design.model.declaration
     return [
-        *["Raster"] * bool(model.has_raster),
-        *["Over trials"] * any(variable.plotted for variable in model.variables),
+        *(["Raster"] if model.has_raster else []),
+        *(["Over trials"] if any(variable.plotted for variable in model.variables) else []),
         *(view.title for view in model.views),
         "Accuracy",
         "Log",
@@ -109,7 +93,7 @@ def _design(name: str, table: dict[str, Any], earlier: dict[str, Design], folder
 def _filled(step: Step, before: Step | None, runs: dict[str, Design]) -> Step:
     run = step.run or (before and before.run) or next(iter(runs))
     for name in (run, *step.cohorts):
-        require(name, runs, "run")
+        require_known(name, runs, "run")
     trial = step.trial
     if trial is None:
         trial = before.trial if before and before.run == run else 0
@@ -117,12 +101,12 @@ def _filled(step: Step, before: Step | None, runs: dict[str, Design]) -> Step:
         _check_when(when, runs[run])
     pages = page_titles(runs[run])
     page = step.page or (before.page if before and before.page in pages else pages[0])
-    require(str(page), pages, "page")
+    require_known(str(page), pages, "page")
     if step.beats and not trial:
         raise UserError("“beats” needs a trial from 1 onwards. Add one.")
     for name, fact in step.facts.items():
-        with placed(f"fact “{name}”"):
-            require(fact.run or run, runs, "run")
+        with prefixed(f"fact “{name}”"):
+            require_known(fact.run or run, runs, "run")
             design = runs[fact.run or run]
             _check_when(fact.trial, design)
             if fact.board:
@@ -135,6 +119,6 @@ def _filled(step: Step, before: Step | None, runs: dict[str, Design]) -> Step:
 
 def _check_when(when: int | str | None, design: Design) -> None:
     if isinstance(when, str):
-        require(when, [END, *(phase.name for phase in design.phases)], "phase")
+        require_known(when, [END, *(phase.name for phase in design.phases)], "phase")
     elif when is not None and when > (most := design.most_trials()):
         raise UserError(f"there is no trial {when:,}: the run has at most {most:,}.")

@@ -10,7 +10,7 @@ from tiapp.analysis.fitting.likelihood import Replay
 from tiapp.data.importing import Trials
 from tiapp.design import Design, DesignError
 from tiapp.engine.cancellation import Cancel
-from tiapp.errors import UserError, suggest
+from tiapp.errors import UserError, prefixed, suggest
 from tiapp.models import get_model, model_names
 from tiapp.models.base import Model, Parameter
 
@@ -22,6 +22,8 @@ _PROBED = 20  # subjects on whom a model's method is worked out
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
+    """A model to be fitted, and the method that it needs."""
+
     design: Design  # holds the model, with the values that are not fitted
     free: tuple[Parameter, ...]
     hidden: bool  # the subject's choices leave the model's state undetermined
@@ -37,7 +39,7 @@ class Candidate:
 
     @property
     def method(self) -> str:
-        return ("simulated" if self.hidden else "exact") + " with lapse" * self.lapses
+        return ("simulated" if self.hidden else "exact") + (" with lapse" if self.lapses else "")
 
     def describe(self) -> str:
         names = [parameter.name for parameter in self.free]
@@ -47,12 +49,13 @@ class Candidate:
             how = f"likelihood averaged over {HISTORIES} simulated histories of its hidden draws"
         if self.lapses:
             how += ", with a lapse rate because it gives some choices no chance"
-        fitted = ", ".join(names + ["lapse"] * self.lapses) or "nothing"
+            names.append("lapse")
+        fitted = ", ".join(names) or "nothing"
         fixed = f" Held fixed: {', '.join(held)}." if held else ""
         return f"{self.model.name}: {how}. Fitted: {fitted}.{fixed}"
 
 
-def _obstacle(model: Model) -> str | None:
+def _why_unfittable(model: Model) -> str | None:
     if not model.has_chances or model.needs_compiling:
         cure = "" if model.needs_compiling else " Give it a `chances` method."
         return f"it does not state the chance of each choice.{cure}"
@@ -60,7 +63,7 @@ def _obstacle(model: Model) -> str | None:
 
 
 def fittable_models() -> list[str]:
-    return [name for name in model_names() if not _obstacle(get_model(name))]
+    return [name for name in model_names() if not _why_unfittable(get_model(name))]
 
 
 def candidates(
@@ -75,7 +78,7 @@ def candidates(
     models = [get_model(name) for name in dict.fromkeys(every)]
     found, refusals = [], []
     for model, held in zip(models, _held(models, settings), strict=True):
-        obstacle = _obstacle(model)
+        obstacle = _why_unfittable(model)
         try:
             design = trials.design(model.name, held, cohort={"seed": _SEED})
         except DesignError as error:
@@ -102,10 +105,8 @@ def _held(models: list[Model], settings: Mapping[str, Any]) -> list[dict[str, An
         if key not in known:
             raise UserError(f"“{key}” is not a parameter of these models. {suggest(key, known)}")
         for own, parameter in known[key]:
-            try:
+            with prefixed(key):
                 own[parameter.name] = parameter.checked(settings[key])
-            except UserError as error:
-                raise UserError(f"{key}: {error}") from None
     return held
 
 

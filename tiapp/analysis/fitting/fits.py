@@ -218,7 +218,7 @@ def fit_all(
     progress: Progress | None,
     cancel: Cancel,
 ) -> tuple[dict[str, dict[str, Fitted]], bool]:
-    """The fits of each subject that had them all done, and whether that is every subject."""
+    """The fits of the subjects that were finished, by subject and model, and whether all were."""
     jobs = cores(jobs)
     choosers = np.unique(trials.rows["agent"][is_free(trials.rows)])
     if not len(choosers):
@@ -229,17 +229,15 @@ def fit_all(
     subjects: dict[str, dict[str, Fitted]] = {}
     cancel = CancelWhen(cancel)
 
-    def run(span: range) -> Fitted:
-        agent, candidate = work[span.start]
-        return fit_subject(candidate, trials, agent, cancel)
+    def run(task: tuple[str, Candidate]) -> Fitted:
+        return fit_subject(task[1], trials, task[0], cancel)
 
-    spans = (range(index, index + 1) for index in range(len(work)))
     with ThreadPoolExecutor(workers, "tiapp-fit") as executor, suppress(Cancelled):
         try:
-            for span, fitted in in_order(executor, run, spans, 8 * workers):
+            for done, (_, fitted) in enumerate(in_order(executor, run, work, 8 * workers), 1):
                 subjects.setdefault(fitted.agent, {})[fitted.candidate.model.name] = fitted
                 if progress:
-                    progress(span.stop, len(work))
+                    progress(done, len(work))
         finally:
             cancel.set()
     whole = {agent: each for agent, each in subjects.items() if len(each) == len(chosen)}

@@ -11,14 +11,11 @@ from tiapp.engine.compiling import fast_loop
 from tiapp.engine.plan import plan_script
 from tiapp.engine.run_state import new_log
 from tiapp.engine.runner import Runner
+from tiapp.engine.scoring import taken_items
 from tiapp.errors import UserError
 from tiapp.models.base import Values
 
 _TINY = 1e-300  # stands for a chance that has underflowed, to keep the search's numbers finite
-
-
-def taken_items(rows: np.ndarray) -> np.ndarray:
-    return rows["board"][np.arange(len(rows)), rows["position"]]
 
 
 def different_items(rows: np.ndarray) -> np.ndarray:

@@ -48,9 +48,9 @@ def _grid(table: pd.DataFrame, across: str, value: str) -> pd.DataFrame:
 
 
 def _against_chance(gains: pd.DataFrame, titles: list[str]) -> Plot:
-    mean, several = estimate(gains.to_numpy(), "number"), len(gains) > 1
+    mean = estimate(gains.to_numpy(), "number")
     bars = Trace("Mean", np.arange(len(titles)), mean.mean, mean.low, mean.high, "bars")
-    note = f"Means of {len(gains):,} subjects, with 95% intervals. " * several + "Higher is better."
+    note = f"{_means_note(len(gains))} Higher is better.".strip()
     return Plot(
         "Models against chance", "Model", _GAIN, [bars], titles, None, {"Chance": 0}, (), note
     )
@@ -102,8 +102,12 @@ def _plot(
         else:
             marks.append(Trace(name, x, mean.mean))
     note = "Each model predicts a trial from the subject's own history before it."
-    note += f" Means of {len(grid):,} subjects, with 95% intervals." * (len(grid) > 1)
+    note = f"{note} {_means_note(len(grid))}".strip()
     return Plot(title, label, "Right (%)", marks, categories, (0, 100), note=note)
+
+
+def _means_note(subjects: int) -> str:
+    return f"Means of {subjects:,} subjects, with 95% intervals." if subjects > 1 else ""
 
 
 def _stack_chart(weights: pd.DataFrame) -> Chart:

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from tiapp import limits
-from tiapp.analysis.fitting.likelihood import different_items, is_free, taken_items
+from tiapp.analysis.fitting.likelihood import different_items, is_free
 from tiapp.data.importing import Trials
 from tiapp.engine.probing import starting_chances
+from tiapp.engine.scoring import taken_items
 from tiapp.models import get_model, rule_stack
 from tiapp.models.base import Task
 

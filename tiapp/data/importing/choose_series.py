@@ -66,11 +66,11 @@ def laboratory_series(evidence: Evidence, warnings: list[str]) -> tuple[Series, 
             warnings.append(
                 f"The file's “correct” disagrees with the natural order, {format_chain(order)}, on "
                 f"{against.sum():,} of {len(against):,} trials"
-                f"{': that order is upside down' * upside_down}. The series follows the file "
-                "instead. If that is wrong, give the series (--series CHAIN)."
+                f"{': that order is upside down' if upside_down else ''}. The series follows the "
+                "file instead. If that is wrong, give the series (--series CHAIN)."
             )
             return implied, _IMPLIED
-        gaps = ", which has gaps: give the series if it has more items" * has_gaps(order)
+        gaps = ", which has gaps: give the series if it has more items" if has_gaps(order) else ""
         return natural, f"the items' natural order{gaps}"
     if implied and settled:
         return implied, _IMPLIED

@@ -21,8 +21,9 @@ from tiapp.data.importing.trials import Trials
 from tiapp.design.series import Series, series_of
 from tiapp.engine.plan import PROBE
 from tiapp.engine.run_state import TRIAL
+from tiapp.engine.scoring import taken_items
 from tiapp.errors import UserError, suggest
-from tiapp.words import counted
+from tiapp.words import counted, first_few
 
 
 def convert(sheet: Sheet, recipe: Recipe) -> Imported:
@@ -55,8 +56,7 @@ class _Conversion:
         if pooled := self.sheet.pooled:
             starts = accumulate(pooled.values(), initial=self.sheet.first_row)
             where = [f"{path} from {start}" for path, start in zip(pooled, starts, strict=False)]
-            more = ", …" * (len(where) > 4)
-            self.notes.append(f"Rows are numbered through the files: {', '.join(where[:4])}{more}.")
+            self.notes.append(f"Rows are numbered through the files: {first_few(where, 4)}.")
         self._leave_out_other_rows()
         taken, flags = self._choices()
         series, origin = self._series(taken, flags)
@@ -183,7 +183,7 @@ class _Conversion:
             if not untimed[right].any() and not untimed[wrong].all():
                 self._leave_out(untimed, "an error with no latency, so taken as a timeout")
 
-    def _leave_out_slips(self) -> None:
+    def _leave_out_rare_items(self) -> None:
         """A rare item among common ones is likely mistyped, and would take up a rank."""
         items, names = self.boards.items, self.boards.spelling.names
         counts = np.bincount(items[self.kept].ravel() + 1)[1:]
@@ -201,12 +201,12 @@ class _Conversion:
         names, items = self.boards.spelling.names, self.boards.items
         if self.given:
             known = len(self.given.names)
-            if len(strangers := np.unique(items[self.kept & (items >= known).any(axis=1)])):
-                listed = ", ".join([names[item] for item in strangers if item >= known][:8])
+            if len(unknown := np.unique(items[self.kept & (items >= known).any(axis=1)])):
+                listed = ", ".join([names[item] for item in unknown if item >= known][:8])
                 self.warnings.append(f"The series lacks {listed}, whose trials are left out.")
                 self._leave_out((items >= known).any(axis=1), f"not in the series: {listed}")
         elif not self.ours:
-            self._leave_out_slips()
+            self._leave_out_rare_items()
         kept = np.flatnonzero(self.kept)
         used = np.flatnonzero(np.bincount(items[kept].ravel() + 1)[1:])
         if len(used) > limits.ITEMS:
@@ -308,7 +308,7 @@ class _Conversion:
         return varies and bool(np.ptp(rows["position"]))
 
     def _restore(self, rows: np.ndarray, order: np.ndarray, series: Series) -> bool:
-        """Bring back what only our own tables record, and say whether positions were among it."""
+        """Read the columns that only tiapp's tables have. Returns whether positions were known."""
         for name in {"forced", "correction"} & set(self.sheet.columns):
             rows[name] = self.sheet.coded(name).each(values.flag)[order] == values.YES
         every, listed = np.arange(len(rows)), rows["board"].astype(np.int64)
@@ -345,7 +345,7 @@ class _Conversion:
             if self.ours and "reward_assumed" in self.sheet.columns:
                 assumed = self.sheet.coded("reward_assumed").each(values.flag)[order] == values.YES
         else:
-            right = rows["board"][np.arange(len(rows)), rows["position"]] == rows["answer"]
+            right = taken_items(rows) == rows["answer"]
             by_series = np.where(rows["answer"] < 0, PROBE, right)
             rows["rewarded"] = np.where(flags < 0, by_series, flags)
         for name in map(tidy, self.recipe.no_feedback):
@@ -376,10 +376,9 @@ def _relabelled(column: Coded, rows: np.ndarray) -> tuple[tuple[str, ...], np.nd
 
 
 def _shuffle_boards(rows: np.ndarray) -> None:
-    """Deal out positions that nobody recorded, or a model could learn to take the first item."""
-    every, boards = np.arange(len(rows)), rows["board"].astype(np.int64)
-    taken = {name: boards[every, rows[name]] for name in ("position", "intended")}
-    boards = np.sort(boards.astype(np.uint8)).view(np.int8)  # the same, however they were listed
+    """Shuffle boards with unrecorded positions, so that a model cannot learn to take the first."""
+    taken = {name: taken_items(rows, name) for name in ("position", "intended")}
+    boards = np.sort(rows["board"].astype(np.uint8)).view(np.int8)  # whatever their listed order
     keys = np.random.default_rng(0).random(boards.shape) + (boards < 0)
     rows["board"] = boards = np.take_along_axis(boards, keys.argsort(), axis=1)
     for name, item in taken.items():

@@ -1,4 +1,4 @@
-"""Several files, or a folder of them, as one sheet: a class's sittings, or a file a session."""
+"""Several files, or a folder of them, as one sheet: a file for each participant or session."""
 
 import os
 import re

@@ -8,12 +8,12 @@ import numpy as np
 from tiapp.data.importing.ordering import chains_of
 from tiapp.data.importing.sheet import Sheet
 from tiapp.data.importing.trials import Trials
-from tiapp.words import counted
+from tiapp.words import counted, first_few
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """Whatever is left unsaid is guessed, and reported."""
+    """The user's options for an import. Anything not given is guessed, and the guess reported."""
 
     columns: Mapping[str, str | None] = field(default_factory=dict)  # by field; None for no column
     series: Sequence[str] = ()
@@ -29,8 +29,7 @@ class LeftOut:
 
     @property
     def where(self) -> str:
-        first = ", ".join(map(str, self.numbers[:5]))
-        return f"row{'s' * (len(self.rows) > 1)} {first}{', …' * (len(self.rows) > 5)}"
+        return f"{'rows' if len(self.rows) > 1 else 'row'} {first_few(self.numbers[:6].tolist())}"
 
     def __str__(self) -> str:
         return f"{counted(len(self.rows), 'row')}: {self.reason} ({self.where})"
@@ -62,7 +61,7 @@ class Imported:
         """Everything but the warnings, a line each."""
         lines = [f"Read {self.sheet.title}: {self.headline}.", "Columns:"]
         lines += [
-            f"  {name} = {column}{'  (guessed)' * is_guess(self.sheet, self.recipe, name)}"
+            f"  {name} = {column}{'  (guessed)' if is_guess(self.sheet, self.recipe, name) else ''}"
             for name, column in self.columns.items()
         ]
         lines += [

@@ -17,7 +17,7 @@ from tiapp import limits
 from tiapp.data.importing.strays import DamagedWorkbook, check_text, check_workbook
 from tiapp.data.writing import unescape
 from tiapp.errors import UserError, suggest
-from tiapp.files import WORKBOOKS, explained, read_text
+from tiapp.files import WORKBOOKS, read_text, reading
 
 FILE = "source file"  # the column that pooling adds
 _OURS = {
@@ -157,10 +157,7 @@ def sheet_from_text(text: str, path: Path) -> Sheet:
 def _read_workbook(path: Path, worksheet: str | None) -> Sheet:
     import fastexcel
 
-    with explained("read", path):
-        if path.stat().st_size > limits.IMPORT_BYTES:
-            limit = limits.IMPORT_BYTES // 2**20
-            raise UserError(f"{path} is larger than the limit of {limit} MB.")
+    with reading(path, limits.IMPORT_BYTES):
         content = path.read_bytes()
     try:
         check_workbook(content, path, worksheet or "trials")

@@ -52,7 +52,7 @@ def _too_empty(cells: int, filled: int) -> bool:
 
 
 def _check(filled: Filled, place: str) -> None:
-    from xlsxwriter.utility import xl_rowcol_to_cell
+    from xlsxwriter.utility import xl_rowcol_to_cell  # slow to import
 
     height, width = filled.max(axis=0, initial=0).tolist()
     if _too_empty(height * width, len(filled)):
@@ -75,7 +75,7 @@ def _filled(rows: Iterable[Iterable[object]]) -> Filled:
 
 
 def _sheets(content: bytes, worksheet: str) -> Iterator[tuple[str, Filled]]:
-    """The format goes by content, as the reader's does. It loads all sheets of xls and ods."""
+    """The filled cells of each sheet that the reader would load: all of them, for xls and ods."""
     if content.startswith(_XLS_MARK):
         yield from _xls_sheets(content)
         return
@@ -102,7 +102,7 @@ def _xls_sheets(content: bytes) -> Iterator[tuple[str, Filled]]:
 
 
 def _ods_sheets(file: IO[bytes]) -> Iterator[tuple[str, Filled]]:
-    """A run of equal cells counts as its last one."""
+    """The filled cells of each ods sheet. A run of repeated cells counts as its last one."""
     places, row = [], 0
     for _, element in ElementTree.iterparse(file):
         if element.tag == f"{_TABLE}table-row":
@@ -134,19 +134,17 @@ def _xlsx_parts(archive: ZipFile) -> dict[str, str]:
 
 
 def _xlsx_cells(file: IO[bytes]) -> Filled:
-    """Searched for as text, since parsing would take several times as long as reading the sheet."""
+    """The filled cells of an xlsx sheet, found by a text search, as parsing XML is far slower."""
+    from xlsxwriter.utility import xl_cell_to_rowcol
+
     found, rest = [np.zeros((0, 2), np.int32)], b""
     while chunk := file.read(_XML_CHUNK):
         rows, _, rest = (rest + chunk).rpartition(b"row>")
         tags = pl.Series([rows.decode("latin-1")]).str.extract_all(_XLSX_CELL)[0]
         cell = tags.str.extract(r"""\br=["'](\w+)""")
         letters = cell.str.strip_chars_end("0123456789")
-        numbers = {name: _column_number(name) for name in letters.unique()}
+        numbers = {name: xl_cell_to_rowcol(f"{name}1")[1] + 1 for name in letters.unique()}
         row = cell.str.slice(letters.str.len_bytes()).cast(pl.Int32)
         column = letters.replace_strict(numbers, return_dtype=pl.Int32)
         found.append(np.column_stack([row, column]).astype(np.int32))
     return np.concatenate(found)
-
-
-def _column_number(letters: str) -> int:
-    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(letters[::-1]))

@@ -11,6 +11,7 @@ from tiapp.data.importing.ordering import chains_of
 from tiapp.data.schemas import trial_columns, whole, words
 from tiapp.design import Design, Series, parse_design
 from tiapp.engine.plan import BY_ANSWER, NO_REWARD, PROBE, REWARD, Script
+from tiapp.engine.scoring import taken_items
 from tiapp.errors import UserError, suggest
 from tiapp.words import counted
 
@@ -112,7 +113,7 @@ class Trials:
         """
         rows = self.rows
         rewarded, boards = rows["rewarded"], rows["board"].astype(np.int64)
-        right = boards[np.arange(len(rows)), rows["position"]] == rows["answer"]
+        right = taken_items(rows) == rows["answer"]
         group = 2 * rows["phase"] + self.series.are_premises(boards)
 
         def ever(happened: np.ndarray) -> np.ndarray:
