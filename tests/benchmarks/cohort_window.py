@@ -79,7 +79,7 @@ def _measure(window):
         times = [clock(action) for _ in range(15)]
         return f"{1000 * statistics.median(times):.0f} ms{target}; {clock.held()}"
 
-    slider = cohort.model.sliders["delta"].slider
+    slider = cohort.model.form.sliders["delta"]
     goal = " (target 100)"
     yield "Slider to plots, 288 agents", typical(lambda: slider.setValue(slider.value() + 1), goal)
     clock(cohort.sweep.grid_button.click)

@@ -66,7 +66,7 @@ def test_the_papers_grid_is_one_click_and_every_page_fits(grid, qtbot, settle):
 def test_plots_follow_a_slider_and_end_on_its_last_value(cohort, qtbot, settle):
     before = cohort.gallery.page.charts["learning"].traces[0].y.tolist()
     for _ in range(6):
-        qtbot.keyClick(cohort.model.sliders["delta"].slider, Qt.Key.Key_PageUp)
+        qtbot.keyClick(cohort.model.form.sliders["delta"], Qt.Key.Key_PageUp)
     qtbot.waitUntil(lambda: cohort.run.design.model.values["delta"] == 0.08)
     settle(cohort)
     assert cohort.gallery.page.charts["learning"].traces[0].y.tolist() != before
@@ -91,7 +91,7 @@ def test_a_large_cohort_waits_marked_stale_and_cancelling_keeps_its_start(
 def test_sweeping_models_and_a_phase(cohort, enter, qtbot, settle):
     enter(cohort.size_card.agents, "5")
     for text in ("Model", "P3: trials"):
-        qtbot.mouseClick(cohort.sweep.add_button, LEFT)
+        cohort.sweep.menu.popup(QPoint(50, 50))
         menus = [cohort.sweep.menu, *cohort.sweep.menu.findChildren(type(cohort.sweep.menu))]
         next(a for menu in menus for a in menu.actions() if a.text() == text).trigger()
         cohort.sweep.menu.hide()

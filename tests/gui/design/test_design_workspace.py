@@ -267,7 +267,7 @@ def test_a_model_that_objects_is_kept_until_the_design_suits_it(open_design):
     sweep = {"tau": [0.1], "p1.trials": [5]}
     page = open_design(design_of({"trials": 9}, cohort={"sweep": sweep}))
     click(page.tabs, page.tabs.tabRect(1).center())
-    retype(page.model.form.form.fields["delta"], "0.05")
+    retype(page.model.form.form.fields["delta"].editor, "0.05")
     press("Tab")
     assert page.document.design.model.values["delta"] == 0.05
     chooser = page.model.form.chooser
@@ -290,7 +290,7 @@ def test_the_words_are_edited_and_the_extras_cleared(open_design):
     )
     assert "1 intervention and a sweep" in page.extras_button.text()
     click(page.extras_button)
-    retype(page.about.fields["title"].editor, "=1+1")
+    retype(page.about.form.fields["title"].editor, "=1+1")
     press("Tab")
     type_text("What it shows")
     press("Tab", "Tab")

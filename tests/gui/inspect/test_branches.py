@@ -20,7 +20,7 @@ def change_tau_after(user, trial):
     user.press("Ctrl+I")
     panel = user.inspect.what_if
     user.qtbot.keyClick(panel.kind, Qt.Key.Key_Down)
-    user.type(panel.form.fields["tau"], "0.4")
+    user.type(panel.form.fields["tau"].editor, "0.4")
     user.click(panel.apply)
     user.settle()
 
@@ -29,7 +29,7 @@ def test_a_new_parameter_is_an_undoable_edit_shown_at_the_same_trial(user):
     user.go_to(60)
     before = user.scene.moment.after.weight.tolist()
     user.press("Ctrl+P")
-    user.type(user.inspect.setup.model.form.fields["delta"], "0.05")
+    user.type(user.inspect.setup.model.form.fields["delta"].editor, "0.05")
     assert user.window.document.design.model.values["delta"] == 0.05
     assert user.player.trial == 60
     assert user.scene.moment.after.weight.tolist() != before
@@ -156,7 +156,7 @@ def test_tab_goes_down_the_what_if_form_and_the_branch_is_listed_in_view(user):
     change_tau_after(user, 9)
     panel = user.inspect.what_if
     panel.kind.setFocus()
-    fields = [each for each in panel.form.fields.values() if each.isVisible()]
+    fields = [each.editor for each in panel.form.fields.values() if each.editor.isVisible()]
     for expected in (*fields, panel.form.more, panel.apply):
         user.press("Tab")
         assert user.window.focusWidget() is expected

@@ -18,6 +18,7 @@ from tiapp.gui.theme import PAD, colours, font
 from tiapp.gui.views.diagram import PremiseDiagram
 from tiapp.gui.views.schedule import ScheduleView, Slot
 from tiapp.gui.widgets import Card, ElidedLabel, Label, button, column, plain_tip, row, scrolling
+from tiapp.gui.widgets.parameters import Departures
 from tiapp.words import counted
 
 # By how a preset's name starts. The rest are the classic paradigms.
@@ -46,7 +47,7 @@ class Gallery(QDialog):
         self.facts = Label(role="small", wrap=True)
         self.description = Label(wrap=True)
         self.source = Label(role="muted", wrap=True)
-        self.departures = Label(role="warning", wrap=True)
+        self.departures = Departures()
         self.diagram, self.schedule = PremiseDiagram(), ScheduleView()
         self.schedule.setFixedHeight(170)
         self._page = QWidget()
@@ -123,9 +124,7 @@ class Gallery(QDialog):
         self.facts.setText(" · ".join((model.title, *sizes)))
         self.description.setText(design.description)
         self.source.say(f"Source: {design.source}" if design.source else "")
-        departures = [*design.departures, *model.departures(design.model.values)]
-        lines = ["Departs from the source:", *(f"• {each}" for each in departures)]
-        self.departures.say("\n".join(lines) if departures else "")
+        self.departures.show_all([*model.departures(design.model.values), *design.departures])
         line = series.chains == (series.names,)
         self.diagram.setFixedHeight(70 if line else 130)
         self.diagram.show_series(series, Looks.of(design))

@@ -3,15 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QSizePolicy, QStackedWidget, QTabBar, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar, QWidget
 
 from tiapp.charts import Heat
 from tiapp.gui.charts import ChartGrid
 from tiapp.gui.tasks import TaskRunner
 from tiapp.gui.theme import GAP, PAD
-from tiapp.gui.views.gallery_pages import PAGES, SWEEP, Choices, Groups, Page, make_page
-from tiapp.gui.widgets import ElidedLabel, Label, button, column, plain_tip, row, scrolling
+from tiapp.gui.views.gallery_pages import PAGES, SWEEP, Groups, Page, make_page
+from tiapp.gui.widgets import ElidedLabel, Label, button, column, panel, plain_tip, row, scrolling
+from tiapp.gui.widgets.editors import Choice
 
 _TIPS = {
     "by": "Draw a line or a bar for each value of this.",
@@ -30,29 +31,11 @@ _NAMES = {
 }
 
 
-class Chooser(QComboBox):
-    def __init__(self, name: str, letters: int) -> None:
-        super().__init__()
-        self.setAccessibleName(name)
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(letters)
-        self.setMaxVisibleItems(20)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        self._offered: Choices = {}
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(60, super().minimumSizeHint().height())
-
-    def offer(self, choices: Choices, current: Any) -> None:
-        """Show these choices, sending no signal."""
-        with QSignalBlocker(self):
-            if list(choices.items()) != list(self._offered.items()):
-                self._offered = choices
-                self.clear()
-                for value, text in choices.items():
-                    self.addItem(text, value)
-                self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
-            self.setCurrentIndex(list(choices).index(current) if current in choices else 0)
+def _chooser(name: str, letters: int, tip: str) -> Choice:
+    chooser = Choice(name=name, letters=letters)
+    chooser.setToolTip(plain_tip(tip))
+    chooser.setMinimumWidth(60)
+    return chooser
 
 
 class Gallery(QWidget):
@@ -81,17 +64,15 @@ class Gallery(QWidget):
         for title in PAGES:
             self.tabs.addTab(title)
         self.tabs.currentChanged.connect(self._turn)
-        self.single = Chooser("Plots shown", 12)
-        self.single.setToolTip("Give one plot the whole page")
+        self.single = _chooser("Plots shown", 12, "Give one plot the whole page")
         self.single.currentIndexChanged.connect(self._draw)
 
-        self.choosers: dict[str, Chooser] = {}
+        self.choosers: dict[str, Choice] = {}
         self._labels: dict[str, Label] = {}
         controls = row(gap=GAP - 2)
         for key in ("by", "score", "rows", "columns", "phase"):
-            chooser = Chooser(_NAMES[key], {"score": 16, "phase": 4}.get(key, 8))
+            chooser = _chooser(_NAMES[key], {"score": 16, "phase": 4}.get(key, 8), _TIPS[key])
             chooser.setObjectName(key)
-            chooser.setToolTip(plain_tip(_TIPS[key]))
             chooser.currentIndexChanged.connect(self._choose)
             self.choosers[key], self._labels[key] = chooser, Label(_NAMES[key], "muted")
             controls.addWidget(self._labels[key])
@@ -114,27 +95,19 @@ class Gallery(QWidget):
         self.define.setCheckable(True)
         self.define.toggled.connect(self._draw)
         legend = ElidedLabel("Error bars and bands are 95% intervals over individuals.", "small")
-        self._foot = QWidget()
-        self._foot.setLayout(
+        self._foot = panel(
             column(self.absent, self.definitions, row(legend, None, self.define), gap=2)
         )
         self.message = Label(role="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setMargin(4 * PAD)
         self._scroll = scrolling(self.grid)
-        self._controls = QWidget()
-        self._controls.setLayout(controls)
-        self._plots = QWidget()
-        plots = column(self._controls, self._scroll, self.message, self._foot)
         controls.setContentsMargins(0, 0, 0, 4)
-        plots.setStretch(1, 1)
-        plots.setStretch(2, 1)
-        self._plots.setLayout(plots)
+        self._controls = panel(controls)
+        middle = (self._scroll, self.message)
         self._stack = QStackedWidget()
-        self._stack.addWidget(self._plots)
-        head = row(self.tabs, self.single)
-        head.setStretch(0, 1)
-        self.setLayout(column(head, self._stack))
+        self._stack.addWidget(panel(column(self._controls, *middle, self._foot, grow=middle)))
+        self.setLayout(column(row(self.tabs, self.single, grow=[self.tabs]), self._stack))
 
     def add_page(self, title: str, page: QWidget) -> None:
         """A further tab, after those of the plots."""

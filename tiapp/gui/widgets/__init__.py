@@ -6,14 +6,18 @@ from tiapp.gui.widgets.basics import (
     Label,
     button,
     column,
+    menu_button,
+    panel,
     plain_tip,
     row,
     scrolling,
     set_style,
     splitter,
     tool_button,
+    with_sidebar,
 )
-from tiapp.gui.widgets.parameters import ModelChooser, ModelForm, NumberBox, ParameterForm
+from tiapp.gui.widgets.editors import NumberBox
+from tiapp.gui.widgets.parameters import ModelChooser, ModelForm, ParameterForm
 from tiapp.gui.widgets.progress import ProgressStrip
 
 __all__ = [
@@ -27,10 +31,13 @@ __all__ = [
     "ProgressStrip",
     "button",
     "column",
+    "menu_button",
+    "panel",
     "plain_tip",
     "row",
     "scrolling",
     "set_style",
     "splitter",
     "tool_button",
+    "with_sidebar",
 ]

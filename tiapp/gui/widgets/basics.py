@@ -1,7 +1,7 @@
 """Cards, labels, buttons and layouts in the house style."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QScrollArea,
     QSplitter,
@@ -87,14 +88,14 @@ class ElidedLabel(Label):
 class Card(QFrame):
     """A panel. Put content in `body`, and controls beside the heading in `header`."""
 
-    def __init__(self, title: str = "", *parts: Part) -> None:
+    def __init__(self, title: str = "", *parts: Part, grow: Sequence[Part] = ()) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self.setAccessibleName(title)
         self.heading = ElidedLabel(title, "heading")
         self.heading.setParent(self)
         self.header = row()
-        self.body = column(self.header, *parts, margin=PAD)
+        self.body = column(self.header, *parts, margin=PAD, grow=grow)
         self.setLayout(self.body)
         if title:
             self.header.addWidget(self.heading, 1)
@@ -102,27 +103,34 @@ class Card(QFrame):
             self.heading.hide()
 
 
-def row(*parts: Part, gap: int = GAP, margin: int = 0) -> QHBoxLayout:
-    """Parts from left to right; None is a stretch."""
-    return _filled(QHBoxLayout(), parts, gap, margin)
+def row(*parts: Part, gap: int = GAP, margin: int = 0, grow: Sequence[Part] = ()) -> QHBoxLayout:
+    """Parts from left to right. Spare room goes to those in `grow`, and to any that is None."""
+    return _filled(QHBoxLayout(), parts, gap, margin, grow)
 
 
-def column(*parts: Part, gap: int = GAP, margin: int = 0) -> QVBoxLayout:
-    """Parts from top to bottom; None is a stretch."""
-    return _filled(QVBoxLayout(), parts, gap, margin)
+def column(*parts: Part, gap: int = GAP, margin: int = 0, grow: Sequence[Part] = ()) -> QVBoxLayout:
+    """As `row`, from top to bottom."""
+    return _filled(QVBoxLayout(), parts, gap, margin, grow)
 
 
-def _filled(layout: Box, parts: tuple[Part, ...], gap: int, margin: int) -> Box:
+def _filled(layout: Box, parts: Sequence[Part], gap: int, margin: int, grow: Sequence[Part]) -> Box:
     layout.setSpacing(gap)
     layout.setContentsMargins(margin, margin, margin, margin)
     for part in parts:
         if part is None:
             layout.addStretch(1)
         elif isinstance(part, QLayout):
-            layout.addLayout(part)
+            layout.addLayout(part, int(part in grow))
         else:
-            layout.addWidget(part)
+            layout.addWidget(part, int(part in grow))
     return layout
+
+
+def panel(layout: QLayout) -> QWidget:
+    """A plain widget that holds `layout`."""
+    result = QWidget()
+    result.setLayout(layout)
+    return result
 
 
 def button(
@@ -141,13 +149,26 @@ def button(
     return result
 
 
-def tool_button(icon_name: str, name: str, action: QAction | None = None) -> QToolButton:
+def menu_button(text: str, name: str = "", role: str = "", icon_name: str = "") -> QPushButton:
+    """A button that opens its `menu()`. `name` is its accessible name, if `text` will not do."""
+    result = button(text, role=role, icon_name=icon_name)
+    result.setAccessibleName(name or text)
+    result.setProperty("menu", True)
+    result.setMenu(QMenu(result))
+    return result
+
+
+def tool_button(
+    icon_name: str, name: str, action: QAction | Callable[[], object] | None = None
+) -> QToolButton:
     """A quiet button with only an icon. `name` is its tooltip and accessible name."""
     result = QToolButton()
     result.setProperty("role", "quiet")
     result.setToolTip(name)
-    if action:
+    if isinstance(action, QAction):
         result.setDefaultAction(action)
+    elif action:
+        result.clicked.connect(action)
     result.setIcon(icon(icon_name))
     result.setAccessibleName(name)
     result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -165,7 +186,9 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
-def splitter(name: str, *parts: QWidget, vertical: bool = False) -> QSplitter:
+def splitter(
+    name: str, *parts: QWidget, vertical: bool = False, sizes: Sequence[int] = ()
+) -> QSplitter:
     """Resizable panes, whose sizes the window remembers under `name`."""
     result = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
     result.setObjectName(name)
@@ -173,4 +196,12 @@ def splitter(name: str, *parts: QWidget, vertical: bool = False) -> QSplitter:
     result.setChildrenCollapsible(False)
     for part in parts:
         result.addWidget(part)
+    result.setSizes(list(sizes))
+    return result
+
+
+def with_sidebar(name: str, sidebar: QWidget, main: QWidget, width: int) -> QSplitter:
+    """A `splitter` whose sidebar starts at `width`, and keeps it as the window grows."""
+    result = splitter(name, sidebar, main, sizes=(width, 1256 - width))
+    result.setStretchFactor(1, 1)
     return result

@@ -1,220 +1,104 @@
-"""Forms generated from parameter declarations."""
+"""Forms generated from a model's declaration."""
 
 import math
-from collections.abc import Sequence
-from itertools import pairwise
-from typing import Any
+from collections.abc import Collection, Sequence
 
-from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QValidator, QWheelEvent
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QDoubleSpinBox,
-    QFormLayout,
-    QLineEdit,
-    QWidget,
-)
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
-from tiapp.gui.theme import GAP, icon
-from tiapp.gui.widgets.basics import Label, button, column, plain_tip, row
+from tiapp.gui.widgets.basics import Label, column, plain_tip
+from tiapp.gui.widgets.editors import Choice, NumberBox, Slider, line
+from tiapp.gui.widgets.form import Form
 from tiapp.models import get_model, model_names
-from tiapp.models.base import Model, Parameter, Value, Values
+from tiapp.models.base import Parameter, Value, Values
 
 
-class NumberBox(QDoubleSpinBox):
-    """A number with only the digits it needs. A decimal comma is read as a point."""
+class ParameterForm(Form):
+    """A field for each parameter. With `sliders`, each number that is not advanced has one too."""
 
-    def __init__(self, low: float, high: float, whole: bool = False, step: float = 1) -> None:
-        super().__init__()
-        self.setLocale(QLocale.c())
-        self.setDecimals(0 if whole else 10)
-        self.setRange(low, high)
-        self.setSingleStep(step)
-        self.setKeyboardTracking(False)
-        self.setCorrectionMode(QDoubleSpinBox.CorrectionMode.CorrectToNearestValue)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumWidth(84)
-
-    def textFromValue(self, value: float) -> str:
-        return f"{value:.10f}".rstrip("0").rstrip(".")
-
-    def valueFromText(self, text: str) -> float:
-        return super().valueFromText(self._tidied(text))
-
-    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
-        return super().validate(self._tidied(text), position)[0], text, position
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        """Scrolling a form must not change the numbers that pass under the pointer."""
-        if self.hasFocus():
-            super().wheelEvent(event)
-        else:
-            event.ignore()
-
-    def _tidied(self, text: str) -> str:
-        return text.replace(",", "." if self.decimals() else "")
-
-
-class ParameterForm(QWidget):
-    """A field for each parameter, with the advanced ones folded away while at their defaults."""
-
-    edited = Signal(str, object)  # a name and its new value; never sent for `set_values`
-
-    def __init__(self, parameters: Sequence[Parameter] = ()) -> None:
-        super().__init__()
-        self.fields: dict[str, QWidget] = {}
-        self._parameters: dict[str, Parameter] = {}
-        self._form = QFormLayout()
-        self._form.setSpacing(GAP - 2)
-        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        self._form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
-        self.more = button("More parameters", role="quiet", icon_name="right")
-        self.more.setCheckable(True)
-        self.more.toggled.connect(self._fold)
-        self.setLayout(column(self._form, row(self.more, None), gap=4))
+    def __init__(self, parameters: Sequence[Parameter] = (), sliders: bool = False) -> None:
+        super().__init__(more="More parameters")
+        self.rows.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
+        self._with_sliders = sliders
         self.set_parameters(parameters)
 
     def set_parameters(self, parameters: Sequence[Parameter]) -> None:
-        self._parameters = {}
-        while self._form.rowCount():
-            self._form.removeRow(0)
-        self._parameters = {parameter.name: parameter for parameter in parameters}
-        self.fields = {}
-        for parameter in sorted(parameters, key=lambda each: each.advanced):
-            field = self.fields[parameter.name] = self._field(parameter)
-            field.setObjectName(parameter.name)
-            field.setAccessibleName(parameter.title)
-            field.setAccessibleDescription(parameter.meaning)
-            field.setToolTip(plain_tip(_tip(parameter)))
-            if isinstance(field, QCheckBox):
-                self._form.addRow(field)
-            else:
-                label = Label(parameter.title)
-                label.setToolTip(field.toolTip())
-                self._form.addRow(label, field)
-        for before, after in pairwise([self.more, *self.fields.values(), self.more]):
-            self.setTabOrder(before, after)  # or new fields would come last in the whole window
-        self.more.setVisible(any(parameter.advanced for parameter in parameters))
-        self.set_values({})
-
-    def values(self) -> dict[str, Value]:
-        return {name: self._value(name) for name in self._parameters}
-
-    def set_values(self, values: Values) -> None:
-        """Show `values`, and the default of each parameter left out."""
-        for name, field in self.fields.items():
-            value = values.get(name, self._parameters[name].default)
-            with QSignalBlocker(field):
-                if isinstance(field, QCheckBox):
-                    field.setChecked(bool(value))
-                elif isinstance(field, QComboBox):
-                    field.setCurrentIndex(field.findData(value))
-                elif isinstance(field, QLineEdit):
-                    field.setText(str(value))
-                elif isinstance(field, NumberBox):
-                    field.setValue(float(value))
-        self._fold()
-
-    def _field(self, parameter: Parameter) -> QWidget:
-        default = parameter.default
-        if isinstance(default, bool):
-            box = QCheckBox(parameter.title)
-            box.toggled.connect(self._report)
-            return box
-        if parameter.options:
-            combo = QComboBox()
-            for option in parameter.options:
-                combo.addItem(option.replace("-", " ").replace("_", " "), option)
-            combo.currentIndexChanged.connect(self._report)
-            return combo
-        if isinstance(default, str):
-            line = QLineEdit()
-            line.editingFinished.connect(self._report)
-            return line
-        whole = isinstance(default, int)
-        size = abs(default) or min(parameter.high - parameter.low, 1.0) or 1.0
-        step = 1 if whole else 10 ** math.floor(math.log10(size / 1.5))
-        number = NumberBox(parameter.low, parameter.high, whole, step)
-        number.valueChanged.connect(self._report)
-        return number
-
-    def _value(self, name: str) -> Any:
-        field: Any = self.fields[name]
-        if isinstance(field, QCheckBox):
-            return field.isChecked()
-        if isinstance(field, QComboBox):
-            return field.currentData()
-        if isinstance(field, QLineEdit):
-            return field.text()
-        return type(self._parameters[name].default)(field.value())
-
-    def _report(self) -> None:
-        name = self.sender().objectName()
-        if name in self._parameters:
-            self.edited.emit(name, self._value(name))
-
-    def _fold(self) -> None:
-        unfolded = self.more.isChecked()
-        self.more.setIcon(icon("up" if unfolded else "right", spaced=True))
-        for name, field in self.fields.items():
-            parameter = self._parameters[name]
-            usual = parameter.advanced and self._value(name) == parameter.default
-            self._form.setRowVisible(field, unfolded or not usual)
+        """Show these parameters, at their defaults."""
+        self.clear()
+        self.parameters = parameters
+        self.sliders: dict[str, Slider] = {}
+        for each in parameters:
+            editor, tip = _editor(each), each.meaning
+            if isinstance(editor, NumberBox):
+                tip += f"\nFrom {each.low:,g} to {each.high:,g}; usually {each.default:,g}."
+            self.add(
+                each.name, each.title, editor, tip, usual=each.default if each.advanced else None
+            )
+            if self._with_sliders and isinstance(editor, NumberBox) and not each.advanced:
+                reach = max(2 * abs(float(value)) for value in (2 * each.default, *each.grid))
+                self.sliders[each.name] = Slider(editor, reach or 1)
+                self.add_wide(self.sliders[each.name])
+        self.set_values({each.name: each.default for each in parameters})
 
 
-def _tip(parameter: Parameter) -> str:
+def _editor(parameter: Parameter) -> QWidget:
     default = parameter.default
-    if isinstance(default, bool | str):
-        return parameter.meaning
-    bounds = f"From {parameter.low:,g} to {parameter.high:,g}; usually {default:,g}."
-    return f"{parameter.meaning}\n{bounds}"
+    if isinstance(default, bool):
+        return QCheckBox()
+    if parameter.options:
+        words = {each: each.replace("-", " ").replace("_", " ") for each in parameter.options}
+        return Choice(words, letters=min(max(map(len, words)) * 2 // 3, 12))
+    if isinstance(default, str):
+        return line()
+    whole = isinstance(default, int)
+    size = abs(default) or min(parameter.high - parameter.low, 1.0) or 1.0
+    step = 1 if whole else 10 ** math.floor(math.log10(size / 1.5))
+    return NumberBox(parameter.low, parameter.high, whole, step)
 
 
-class ModelChooser(QComboBox):
+class Departures(Label):
+    """The ways in which a model or a design departs from its paper."""
+
+    def __init__(self) -> None:
+        super().__init__(role="warning", wrap=True)
+
+    def show_all(self, sentences: Sequence[str]) -> None:
+        self.say("\n• ".join(["Departs from the paper:", *sentences]) if sentences else "")
+
+
+class ModelChooser(Choice):
     """Every model, by title. Only the current one is imported until the list is used."""
 
     chosen = Signal(str)  # by the user
 
     def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName("Model")
-        self.setMaxVisibleItems(24)
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(12)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        super().__init__(name="Model", letters=12)
         self.activated.connect(self._report)
 
     def set_model(self, name: str) -> None:
-        if self.findData(name) < 0:
-            self._add(name)
-        self.setCurrentIndex(self.findData(name))
+        self._list(list(self.options) if name in self.options else [name], name)
 
     def fill(self) -> None:
-        """List every model, those given their knowledge last."""
-        if self.count() < len(model_names()):
-            current = self.currentData()
-            self.clear()
-            for name in sorted(model_names(), key=lambda each: get_model(each).pretrained):
-                self._add(name)
-            self.setCurrentIndex(self.findData(current))
-            self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        """List every model, with those that do not learn last."""
+        self._list(sorted(model_names(), key=lambda m: get_model(m).pretrained), self.currentData())
 
     def showPopup(self) -> None:
         self.fill()
         super().showPopup()
 
-    def keyPressEvent(self, event: Any) -> None:
+    def keyPressEvent(self, event: QKeyEvent) -> None:
         self.fill()
         super().keyPressEvent(event)
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
-
-    def _add(self, name: str) -> None:
-        model = get_model(name)
-        self.addItem(model.title + (" (does not learn)" if model.pretrained else ""), name)
-        self.setItemData(self.count() - 1, plain_tip(model.summary), Qt.ItemDataRole.ToolTipRole)
+    def _list(self, names: Sequence[str], current: str) -> None:
+        models = [get_model(name) for name in names]
+        self.offer(
+            {m.name: m.title + (" (does not learn)" if m.pretrained else "") for m in models},
+            current,
+        )
+        for index, model in enumerate(models):
+            self.setItemData(index, plain_tip(model.summary), Qt.ItemDataRole.ToolTipRole)
 
     def _report(self) -> None:
         self.chosen.emit(self.currentData())
@@ -228,31 +112,32 @@ class ModelForm(QWidget):
 
     edited = Signal(object)  # for `with_settings`: {"tau": 0.1}, or {"model": "ca3"}
 
-    def __init__(self) -> None:
+    def __init__(self, sliders: bool = False) -> None:
         super().__init__()
         self.name = ""
-        self._model: Model | None = None
         self.chooser = ModelChooser()
         self.summary = Label(role="small", wrap=True)
-        self.form = ParameterForm()
+        self.form = ParameterForm(sliders=sliders)
         self.problem = Label(role="error", wrap=True)
-        self.departures = Label(role="warning", wrap=True)
+        self.departures = Departures()
         self.setLayout(column(self.chooser, self.summary, self.form, self.problem, self.departures))
         self.chooser.chosen.connect(self._choose)
         self.form.edited.connect(self._report)
 
-    def set_model(self, name: str, values: Values) -> None:
-        """Show a model without sending `edited`."""
-        model = get_model(name)
-        if model is not self._model:
-            self.name, self._model = name, model
-            self.summary.setText(model.summary)
-            self.form.set_parameters(model.parameters)
+    def set_model(
+        self, name: str, values: Values, departures: Sequence[str] = (), swept: Collection[str] = ()
+    ) -> None:
+        """Show a model, less its `swept` parameters, and list the design's `departures` too."""
+        self.name, model = name, get_model(name)
+        parameters = tuple(each for each in model.parameters if each.name not in swept)
+        if parameters != self.form.parameters:
+            self.form.set_parameters(parameters)
+        values = {**model.defaults(), **values}
         self.chooser.set_model(name)
+        self.summary.setText(model.summary)
         self.form.set_values(values)
         self.problem.say("")
-        found = [f"• {each}" for each in model.departures(self.form.values())]
-        self.departures.say("\n".join(["Departs from the paper:", *found]) if found else "")
+        self.departures.show_all([*model.departures(values), *departures])
 
     def _choose(self, name: str) -> None:
         self.chooser.set_model(self.name)

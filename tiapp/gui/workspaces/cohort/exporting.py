@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from tiapp.design import Design, to_toml, with_cohort
 from tiapp.engine.cancellation import check_cancelled
@@ -15,7 +15,9 @@ from tiapp.gui.settings import settings
 from tiapp.gui.tasks import Job
 from tiapp.gui.theme import PAD
 from tiapp.gui.widgets import Label, button, column, row
+from tiapp.gui.widgets.editors import Choice
 from tiapp.gui.widgets.exporter import Exporter
+from tiapp.gui.widgets.form import Form
 from tiapp.gui.workspaces.cohort.plans import agent_count
 
 _RECORDS = {
@@ -51,17 +53,11 @@ class ExportDialog(QDialog):
         self.accepted.connect(self._export)
         self.setWindowTitle("Export every table")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.record, self.form = QComboBox(), QComboBox()
-        for key, text in _RECORDS.items():
-            self.record.addItem(text, key)
-        for key, text in _FORMATS.items():
-            self.form.addItem(text, key)
-        self.record.setCurrentIndex(self.record.findData(design.cohort.record))
-        self.form.setCurrentIndex(max(0, self.form.findData(settings().value("cohort/format"))))
-        fields = QFormLayout()
-        for name, field in (("Tables", self.record), ("Format", self.form)):
-            field.setAccessibleName(name)
-            fields.addRow(Label(name), field)
+        self.record, self.form, fields = Choice(_RECORDS), Choice(_FORMATS, letters=40), Form()
+        fields.add("record", "Tables", self.record)
+        fields.add("format", "Format", self.form)
+        self.record.choose(design.cohort.record)
+        self.form.choose(settings().value("cohort/format"))
         about = (
             f"All {agent_count(design):,} agents are run again from the same seed, so they are the "
             "very same agents. The design is saved with them."

@@ -14,8 +14,19 @@ from tiapp.analysis.published import published
 from tiapp.gui.charts import ChartGrid
 from tiapp.gui.tasks import Job, TaskRunner
 from tiapp.gui.theme import PAD, colours, font, theme
-from tiapp.gui.widgets import Card, Label, ProgressStrip, button, column, row, scrolling, splitter
+from tiapp.gui.widgets import (
+    Card,
+    Label,
+    ProgressStrip,
+    button,
+    column,
+    panel,
+    row,
+    scrolling,
+    with_sidebar,
+)
 from tiapp.gui.widgets.exporter import Export, Exporter, export_of
+from tiapp.gui.widgets.parameters import Departures
 
 if TYPE_CHECKING:
     from tiapp.reproductions import Report, Section
@@ -60,19 +71,17 @@ class PapersPage(QWidget):
         self.details.hide()
         self.charts = ChartGrid(least_width=400, least_height=290)
         self.notes = Label(role="small", wrap=True)
-        content = QWidget()
-        parts = (self.method, self.figures, self.details, self.charts, self.notes)
-        content.setLayout(column(column(self.title, self.source, gap=2), *parts, None, gap=PAD))
-        content.layout().setContentsMargins(0, 0, PAD, 0)  # type: ignore[union-attr]
-        self._scroll = scrolling(content)
+        self.departures = Departures()
+        parts = (self.method, self.figures, self.details, self.charts, self.notes, self.departures)
+        content = column(column(self.title, self.source, gap=2), *parts, None, gap=PAD)
+        content.setContentsMargins(0, 0, PAD, 0)
+        self._scroll = scrolling(panel(content))
         self._scroll.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._scroll.setAccessibleName("The chosen reproduction")
         self.progress = ProgressStrip(self.runner)
         main = Card("", self._scroll, self.progress)
-        panes = splitter("papers", side, main)
-        panes.setStretchFactor(1, 1)
-        panes.setSizes([320, 930])
-        self.setLayout(column(panes))
+        self.setLayout(column(with_sidebar("papers", side, main, 320)))
+        self.departures.hide()
         theme().changed.connect(self._show_section)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -98,7 +107,7 @@ class PapersPage(QWidget):
         self._show_section()
         stopped = not (report.complete or self.runner.busy)
         self.status.setText(
-            f"Computed just now, from seed {report.seed}." + " Stopped early." * stopped
+            f"Computed just now, from seed {report.seed}." + (" Stopped early." if stopped else "")
         )
         self.save_button.setEnabled(bool(report.sections) and not self.runner.busy)
         if not report.sections:
@@ -120,7 +129,8 @@ class PapersPage(QWidget):
         self.details.setVisible(any(each.detail for each in section.rows))
         self.charts.set_charts(section.charts)
         self.charts.setVisible(bool(section.charts))
-        self.notes.setText(_notes(section))
+        self.notes.say(_notes(section))
+        self.departures.show_all(section.departures)
 
     def _save(self) -> None:
         from tiapp.reproductions.report import FILES, report_folder
@@ -188,7 +198,4 @@ def _notes(section: "Section") -> str:
     from tiapp.reproductions.verdicts import RULES
 
     rules = dict.fromkeys(RULES[each.rule] for each in section.rows if each.rule)
-    lists = {"How the verdicts are reached": rules, "Departures from the paper": section.departures}
-    return "\n\n".join(
-        "\n• ".join([heading, *entries]) for heading, entries in lists.items() if entries
-    )
+    return "\n• ".join(["How the verdicts are reached", *rules]) if rules else ""

@@ -16,6 +16,7 @@ from tiapp.gui.widgets import (
     Label,
     button,
     column,
+    menu_button,
     plain_tip,
     row,
     set_style,
@@ -34,18 +35,16 @@ class AxisRow(QWidget):
         super().__init__()
         self.axis = axis
         self._values: tuple[Any, ...] = ()
-        self.remove = tool_button("close", f"Stop sweeping {axis.title}")
+        self.remove = tool_button("close", f"Stop sweeping {axis.title}", self._remove)
         self.remove.setToolTip("Stop sweeping this")
-        self.remove.clicked.connect(self._remove)
         title = ElidedLabel(axis.title)
-        head = row(title, self.remove)
-        head.setStretch(0, 1)
+        head = row(title, self.remove, grow=[title])
         self.problem = Label(role="error", wrap=True)
         self.problem.hide()
         self.boxes: dict[Any, QCheckBox] = {}
         self.line = QLineEdit()
         self.line.setAccessibleName(f"Values of {axis.title}")
-        hint = "A list, or a range such as 0.1 to 0.5 by 0.1." * plans.is_number(axis)
+        hint = "A list, or a range such as 0.1 to 0.5 by 0.1." if plans.is_number(axis) else ""
         self.line.setToolTip(plain_tip(f"{axis.meaning} {hint}".strip()))
         self.line.editingFinished.connect(self._read_line)
         grid = QGridLayout()
@@ -104,12 +103,10 @@ class SweepCard(Card):
         self._design: Design
         self._rows = column(gap=4)
         self.grid_button = button("Paper’s grid", self._use_grid)
-        self.add_button = button("Add", role="quiet", icon_name="plus")
-        self.add_button.setAccessibleName("Add a setting to the sweep")
-        self.menu = QMenu(self)
+        self.add_button = menu_button("Add", "Add a setting to the sweep", "quiet", "plus")
+        self.menu = self.add_button.menu()
         self.menu.aboutToShow.connect(self._fill_menu)
         self.menu.triggered.connect(self._add)
-        self.add_button.clicked.connect(self._show_menu)
         self.header.addWidget(self.add_button)
         self.body.addLayout(self._rows)
         self.body.addWidget(self.grid_button)
@@ -152,9 +149,6 @@ class SweepCard(Card):
     def _set_axis(self, key: str, values: tuple[Any, ...]) -> None:
         design = plans.with_sweep(self._design, self._design.cohort.sweep | {key: values})
         self.edited.emit(design, "Change the sweep")
-
-    def _show_menu(self) -> None:
-        self.menu.popup(self.add_button.mapToGlobal(self.add_button.rect().bottomLeft()))
 
     def _fill_menu(self) -> None:
         for old in self.menu.findChildren(QMenu):

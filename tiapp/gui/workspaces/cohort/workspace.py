@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QGridLayout, QMenu, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QGridLayout, QStackedWidget, QTabBar, QWidget
 
 from tiapp.design import Design, agent_design, run_key, with_settings
 from tiapp.errors import UserError
@@ -15,7 +15,18 @@ from tiapp.gui.tasks import Job, TaskRunner
 from tiapp.gui.theme import PAD
 from tiapp.gui.views.gallery import Gallery
 from tiapp.gui.views.gallery_pages import effects_table
-from tiapp.gui.widgets import Card, Label, ProgressStrip, button, column, row, scrolling, splitter
+from tiapp.gui.widgets import (
+    Card,
+    Label,
+    ModelForm,
+    ProgressStrip,
+    column,
+    menu_button,
+    panel,
+    row,
+    scrolling,
+    with_sidebar,
+)
 from tiapp.gui.widgets.exporter import Exporter
 from tiapp.gui.workspace import Workspace
 from tiapp.gui.workspaces.cohort import plans
@@ -24,7 +35,6 @@ from tiapp.gui.workspaces.cohort.exporting import ExportDialog
 from tiapp.gui.workspaces.cohort.papers import PapersPage
 from tiapp.gui.workspaces.cohort.scoreboard import ScoreboardPage
 from tiapp.gui.workspaces.cohort.size import SizeCard
-from tiapp.gui.workspaces.cohort.sliders import ModelCard
 from tiapp.gui.workspaces.cohort.sweep import SweepCard
 
 if TYPE_CHECKING:
@@ -65,11 +75,9 @@ class CohortWorkspace(Workspace):
         self._next.timeout.connect(self._catch_up)
         self.exporter = Exporter(self)
         self.exporter.exported.connect(shell.notify)
-        panes = splitter("cohort", self._build_settings(), self._build_results())
-        panes.setStretchFactor(1, 1)
-        panes.setSizes([280, 970])
-        self._panes, self._pages = panes, QStackedWidget()
-        self._pages.addWidget(panes)
+        self._panes = with_sidebar("cohort", self._build_settings(), self._build_results(), 280)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self._panes)
         self.setLayout(column(self._pages, self.exporter.progress, margin=PAD))
         self._build_toolbar()
         self.document.changed.connect(self._follow)
@@ -81,11 +89,10 @@ class CohortWorkspace(Workspace):
         self.size_card.run_button.clicked.connect(self.start)
         self.sweep = SweepCard()
         self.sweep.edited.connect(self.document.edit)
-        self.model = ModelCard()
+        self.model = ModelForm(sliders=True)
+        self.model.summary.hide()
         self.model.edited.connect(self._set_setting)
-        content = QWidget()
-        content.setLayout(column(self.size_card, self.sweep, self.model, None))
-        area = scrolling(content)
+        area = scrolling(panel(column(self.size_card, self.sweep, Card("Model", self.model), None)))
         area.setMinimumWidth(276)
         return area
 
@@ -105,25 +112,21 @@ class CohortWorkspace(Workspace):
         layers = QGridLayout()
         layers.addWidget(self.gallery, 0, 0)
         layers.addWidget(self.progress, 0, 0, Qt.AlignmentFlag.AlignBottom)
-        card = Card("", self.status, layers)
+        card = Card("", self.status, layers, grow=[layers])
         card.setAccessibleName("Results")
-        card.body.setStretchFactor(layers, 1)
         return card
 
     def _build_toolbar(self) -> None:
-        self.export_button = button("Export", icon_name="export")
-        self.export_button.setProperty("menu", True)
-        menu = QMenu(self.export_button)
+        self.export_button = menu_button("Export", icon_name="export")
+        menu = self.export_button.menu()
         for command in self._export_commands():
             menu.addAction(command.text.removeprefix("Export ").capitalize(), command.run)
-        self.export_button.setMenu(menu)
         self.modes = QTabBar(expanding=False, usesScrollButtons=False)
         self.modes.setAccessibleName("What to run")
         for title, tip in _MODES.items():
             self.modes.setTabToolTip(self.modes.addTab(title), tip)
         self.modes.currentChanged.connect(self._show_mode)
-        self.toolbar = QWidget()
-        self.toolbar.setLayout(row(self.modes, self.export_button))
+        self.toolbar = panel(row(self.modes, self.export_button))
 
     @cached_property
     def scoreboard(self) -> ScoreboardPage:
@@ -193,7 +196,9 @@ class CohortWorkspace(Workspace):
         self.design = design = plans.cohort_of(self.document.design)
         self.size_card.set_design(self.document.design)
         self.sweep.set_design(design)
-        self.model.set_design(design)
+        self.model.set_model(
+            design.model.name, design.model.values, design.departures, design.cohort.sweep
+        )
 
     def _is_asked(self) -> bool:
         return self._asked is not None and self._asked_key == run_key(self.design)
@@ -210,9 +215,10 @@ class CohortWorkspace(Workspace):
         if not busy:
             self._next.start()
 
-    def _set_setting(self, key: str, value: Any) -> None:
+    def _set_setting(self, settings: dict[str, Any]) -> None:
+        (key,) = settings
         try:
-            design = with_settings(self.document.design, {key: value})
+            design = with_settings(self.document.design, settings)
         except UserError as error:
             self._show_design()
             self.model.problem.say(str(error))

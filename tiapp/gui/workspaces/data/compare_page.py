@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QWidget
 
 from tiapp.data.importing import Trials, put_through
 from tiapp.gui.tasks import Job, TaskRunner
-from tiapp.gui.views.gallery import Chooser, Gallery
-from tiapp.gui.widgets import Card, Label, ProgressStrip, button, column, splitter
-from tiapp.gui.workspaces.data.checklist import Checklist
+from tiapp.gui.views.gallery import Gallery
+from tiapp.gui.widgets import Card, Label, ProgressStrip, button, column, panel, with_sidebar
+from tiapp.gui.widgets.checklist import Checklist
+from tiapp.gui.widgets.editors import Choice
 from tiapp.gui.workspaces.data.study import Study, fitted_lapses, fitted_values
 from tiapp.models import get_model
 from tiapp.words import unique_labels
@@ -34,7 +35,7 @@ class ComparePage(QWidget):
         self.runner.cancelled.connect(self._untick_unfinished)
         self.models = Checklist("Models to put through the same trials")
         self.models.edited.connect(self._refresh)
-        self.stepper = Chooser("Model to step through", 10)
+        self.stepper = Choice(name="Model to step through")
         self.step_button = button("Open in Inspect", self._step, icon_name="play")
         self.step_note = Label(role="small", wrap=True)
         self.gallery = Gallery()
@@ -43,15 +44,11 @@ class ComparePage(QWidget):
             "fitted to each subject, or else its defaults."
         )
         models = Card("Beside these models", self.models, Label(note, "small", wrap=True))
-        side = QWidget()
-        side.setMinimumWidth(240)
         stepping = Card("Step through", self.stepper, self.step_note, self.step_button)
-        side.setLayout(column(models, stepping))
-        side.layout().setStretch(0, 1)  # type: ignore[union-attr]
-        panes = splitter("data.compare", side, Card("", ProgressStrip(self.runner), self.gallery))
-        panes.setStretchFactor(1, 1)
-        panes.setSizes([270, 990])
-        self.setLayout(column(panes))
+        side = panel(column(models, stepping, grow=[models]))
+        side.setMinimumWidth(240)
+        plots = Card("", ProgressStrip(self.runner), self.gallery)
+        self.setLayout(column(with_sidebar("data.compare", side, plots, 270)))
         study.changed.connect(self._follow)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -79,7 +76,7 @@ class ComparePage(QWidget):
         self._refresh()
 
     def _title(self, model: str) -> str:
-        return get_model(model).title + " (fitted)" * (model in self._study.fitted_models)
+        return get_model(model).title + (" (fitted)" if model in self._study.fitted_models else "")
 
     def _subject(self) -> str:
         return self._study.subject or (self._study.trials.agents[0] if self._study.trials else "")

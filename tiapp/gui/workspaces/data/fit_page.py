@@ -11,10 +11,20 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 from tiapp.gui.charts import ChartGrid
 from tiapp.gui.tasks import Cancelled, Job, TaskRunner
 from tiapp.gui.theme import PAD
-from tiapp.gui.widgets import Card, Label, ProgressStrip, button, column, row, scrolling, splitter
+from tiapp.gui.widgets import (
+    Card,
+    Label,
+    ProgressStrip,
+    button,
+    column,
+    panel,
+    row,
+    scrolling,
+    with_sidebar,
+)
+from tiapp.gui.widgets.checklist import Checklist
 from tiapp.gui.widgets.exporter import Export, Exporter, export_of
 from tiapp.gui.widgets.table import Table
-from tiapp.gui.workspaces.data.checklist import Checklist
 from tiapp.gui.workspaces.data.fit_tables import Shown, shown, titled
 from tiapp.gui.workspaces.data.study import Study
 from tiapp.models import get_model
@@ -48,9 +58,7 @@ class FitPage(QWidget):
         self.drawer.finished.connect(self._show)
         self._lister = TaskRunner(self)
         self._lister.finished.connect(self._list_models)
-        panes = splitter("data.fit", self._build_settings(), self._build_results())
-        panes.setStretchFactor(1, 1)
-        panes.setSizes([270, 990])
+        panes = with_sidebar("data.fit", self._build_settings(), self._build_results(), 270)
         self.setLayout(column(panes))
         study.changed.connect(self._follow)
         self._lister.start(_fittable)
@@ -86,8 +94,7 @@ class FitPage(QWidget):
             "Can these trials tell the fitted models apart? This simulates subjects of each model "
             "on the same boards, fits them all, and shows how often the truth is found."
         )
-        recovering = row(Label(why, "muted", wrap=True), self.recover_button)
-        recovering.setStretch(0, 1)
+        about = Label(why, "muted", wrap=True)
         self._pages = QStackedWidget()
         for title, layout in zip(
             TABS,
@@ -95,28 +102,24 @@ class FitPage(QWidget):
                 column(self.verdict, self.comparison, self.charts),
                 column(self.subjects, Label(hint, "small")),
                 column(self.stack_note, self.stack_charts, self.stacks, None),
-                column(recovering, self.recovery),
+                column(row(about, self.recover_button, grow=[about]), self.recovery),
                 column(self.method, None),
             ),
             strict=True,
         ):
-            page = QWidget()
-            page.setLayout(layout)
+            page = panel(layout)
             self.tabs.addTab(title)
             self._pages.addWidget(page if title == "Subjects" else scrolling(page))
         self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
         self.invitation = Label(_INVITATION, "muted", wrap=True)
         self.invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.invitation.setMargin(14 * PAD)
-        self._results = QWidget()
         head = row(self.tabs, None, self.export_button)
-        self._results.setLayout(column(head, self.partial, self._pages))
+        self._results = panel(column(head, self.partial, self._pages))
         self.progress = ProgressStrip(self.runner)
-        card = Card("", self.progress, self._results, self.invitation)
-        for part in (self._results, self.invitation):
-            card.body.setStretchFactor(part, 1)
         self._results.hide()
-        return card
+        either = (self._results, self.invitation)
+        return Card("", self.progress, *either, grow=either)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow()
@@ -142,7 +145,7 @@ class FitPage(QWidget):
     def _offer_models(self, ticked: list[str]) -> None:
         unfit = "Its chance of each choice is not known, so it has no likelihood."
         objections = {
-            name: why or unfit * (name not in self._fittable)
+            name: why or ("" if name in self._fittable else unfit)
             for name, why in self._study.objections.items()
         }
         if self._fittable and objections:
@@ -190,9 +193,10 @@ class FitPage(QWidget):
         assert fits
         self.shown = result
         done = f"{len(fits.subjects):,} of {len(fits.trials.agents):,} subjects"
-        stopped = f"The fit was cancelled, so this covers only {done}. " * (not fits.complete)
-        absent = subject is not None and subject not in fits.subjects
-        self.partial.say(stopped + f"“{subject}” was not fitted; the others are shown." * absent)
+        cautions = [] if fits.complete else [f"The fit was cancelled, so this covers only {done}."]
+        if subject is not None and subject not in fits.subjects:
+            cautions.append(f"“{subject}” was not fitted; the others are shown.")
+        self.partial.say(" ".join(cautions))
         self.verdict.setText(result.verdict)
         for table, listing in (
             (self.comparison, result.comparison),

@@ -8,7 +8,16 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from tiapp.data.importing import FIELDS, Imported
 from tiapp.gui.theme import icon
-from tiapp.gui.widgets import Card, Label, column, plain_tip, scrolling, splitter
+from tiapp.gui.widgets import (
+    Card,
+    Label,
+    column,
+    panel,
+    plain_tip,
+    scrolling,
+    splitter,
+    with_sidebar,
+)
 from tiapp.gui.widgets.table import Column, Table, column_of
 from tiapp.gui.workspaces.data.loading import Reading
 from tiapp.gui.workspaces.data.mapping import MappingForm
@@ -64,21 +73,14 @@ class ImportPage(QWidget):
         self._report = Card("Report", self.left_out)
         self._report.header.addWidget(self.verdict)
         self._report.setMinimumWidth(260)
-        trials = Card("As trials", self.preview, self.problem)
-        trials.body.setStretch(2, 1)
-        lower = splitter("data.report", trials, self._report)
-        lower.setSizes([624, 272])
-        right = splitter("data.preview", Card("Your file", self.source), lower, vertical=True)
-        right.setSizes([290, 330])
-        tables = QWidget()
-        tables.setLayout(column(self.warnings, right))
-        tables.layout().setStretchFactor(right, 1)  # type: ignore[union-attr]
+        trials = Card("As trials", self.preview, self.problem, grow=[self.problem])
+        lower = splitter("data.report", trials, self._report, sizes=(624, 272))
+        upper = Card("Your file", self.source)
+        right = splitter("data.preview", upper, lower, vertical=True, sizes=(290, 330))
+        tables = panel(column(self.warnings, right, grow=[right]))
         form = Card("", scrolling(self.form))
         form.setMinimumWidth(310)
-        panes = splitter("data.import", form, tables)
-        panes.setStretchFactor(1, 1)
-        panes.setSizes([356, 904])
-        self.setLayout(column(panes))
+        self.setLayout(column(with_sidebar("data.import", form, tables, 356)))
 
     def show_reading(self, reading: Reading) -> None:
         if self._reading and self._reading.sheet is not reading.sheet:

@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QSignalBlocker, QTimer, Signal
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from tiapp.data.importing import FIELDS, Recipe
 from tiapp.data.importing.fields import ITEMS
@@ -12,19 +11,14 @@ from tiapp.data.importing.ordering import chains_of
 from tiapp.data.importing.recipe import is_guess
 from tiapp.design.series import format_chain
 from tiapp.gui.theme import GAP
-from tiapp.gui.views.gallery import Chooser
-from tiapp.gui.widgets import Label, button, column, plain_tip, row
-from tiapp.gui.workspaces.data.checklist import Checklist
+from tiapp.gui.widgets import Label, button, column, row
+from tiapp.gui.widgets.checklist import Checklist
+from tiapp.gui.widgets.editors import Choice
+from tiapp.gui.widgets.form import Form
 from tiapp.gui.workspaces.data.loading import Reading
 
 _TYPING_MS = 350
 _NONE = "—"
-
-
-class _Chooser(Chooser):
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        """Scrolling the form must not change what passes under the pointer."""
-        event.ignore()
 
 
 class MappingForm(QWidget):
@@ -35,15 +29,27 @@ class MappingForm(QWidget):
         super().__init__()
         self.recipe = Recipe()
         self._reading: Reading | None = None
-        self.worksheet = _Chooser("Sheet", 10)
+        self.worksheet, self.only = Choice(), Choice()
+        self.layout_chooser = Choice({False: "in one column", True: "a column each"})
+        self.choosers = {name: Choice() for name in FIELDS}
+        self.tags = {name: _tag() for name in FIELDS}
+        self.kept = Checklist("Values to keep", most_rows=6)
+        self._form = form = Form()
+        form.rows.setVerticalSpacing(3)
+        form.add("worksheet", "Sheet", self.worksheet, beside=[_tag()])
+        for name, field in FIELDS.items():
+            if name == "set":
+                form.add("layout", "Items are", self.layout_chooser, beside=[_tag()])
+            form.add(name, field.label, self.choosers[name], field.meaning, [self.tags[name]])
+            self.choosers[name].setObjectName(name)
+            self.choosers[name].activated.connect(self._choose_column)
+        tip = "For an event log, in which only some rows are trials"
+        form.add("only", "Keep rows by", self.only, tip, [_tag()])
+        form.add_wide(self.kept)
         self.worksheet.activated.connect(self._choose_sheet)
-        self._worksheet_label = Label("Sheet")
-        self.choosers = {name: _Chooser(field.label, 10) for name, field in FIELDS.items()}
-        self.tags = {name: Label("guessed", "small") for name in FIELDS}
-        self._labels = {name: Label(field.label) for name, field in FIELDS.items()}
-        self.layout_chooser = _Chooser("How the items are laid out", 10)
-        self.layout_chooser.offer({False: "in one column", True: "a column each"}, False)
         self.layout_chooser.activated.connect(self._choose_layout)
+        self.only.activated.connect(self._choose_only)
+        self.kept.edited.connect(self._tick_values)
 
         self.series = QPlainTextEdit(tabChangesFocus=True)
         self.series.setAccessibleName("Series, best first, a chain on each line")
@@ -59,47 +65,14 @@ class MappingForm(QWidget):
         self.silent = Checklist("Phases that gave no feedback", most_rows=8)
         self.silent.edited.connect(self._tick_phases)
         self._silent_heading = Label("Phases with no feedback", "heading")
-        self.only = _Chooser("Keep rows by", 10)
-        self.only.setToolTip("For an event log, in which only some rows are trials")
-        self.only.activated.connect(self._choose_only)
-        self.kept = Checklist("Values to keep", most_rows=6)
-        self.kept.edited.connect(self._tick_values)
-        self._lay_out()
-
-    def _lay_out(self) -> None:
-        grid = QGridLayout()
-        grid.setVerticalSpacing(3)
-        grid.setHorizontalSpacing(GAP)
-        grid.setColumnStretch(1, 1)
-        grid.setColumnMinimumWidth(2, self.tags["agent"].sizeHint().width())
-        lines: list[tuple[QWidget, ...]] = [(self._worksheet_label, self.worksheet)]
-        for name, chooser in self.choosers.items():
-            if name == "set":
-                lines.append((Label("Items are"), self.layout_chooser))
-            chooser.setObjectName(name)
-            chooser.activated.connect(self._choose_column)
-            for part in (chooser, self._labels[name]):
-                part.setToolTip(plain_tip(FIELDS[name].meaning))
-            lines.append((self._labels[name], chooser, self.tags[name]))
-        lines.append((Label("Keep rows by"), self.only))
-        grid.addWidget(self.kept, len(lines), 1, 1, 2)
-        for line, parts in enumerate(lines):
-            for place, widget in enumerate(parts):
-                grid.addWidget(widget, line, place)
-        layout = column(gap=4)
-        for section in (
-            column(Label("Columns", "heading"), grid),
-            column(
-                row(Label("Series, best first", "heading"), None, self.reverse_button),
-                self.series,
-                self.origin,
-                gap=2,
-            ),
+        series_heading = row(Label("Series, best first", "heading"), None, self.reverse_button)
+        layout = column(
+            column(Label("Columns", "heading"), form),
+            column(series_heading, self.series, self.origin, gap=2),
             column(self._silent_heading, self.silent, gap=2),
-        ):
-            layout.addLayout(section)
-            layout.addSpacing(GAP - 2)
-        layout.addStretch(1)
+            None,
+            gap=GAP,
+        )
         layout.setContentsMargins(0, 0, 4, 0)
         self.setLayout(layout)
 
@@ -108,12 +81,11 @@ class MappingForm(QWidget):
         fresh = not self._reading or sheet is not self._reading.sheet
         self._reading, self.recipe = reading, reading.recipe
         self.worksheet.offer({name: name for name in sheet.names}, sheet.name)
-        for part in (self.worksheet, self._worksheet_label):
-            part.setVisible(len(sheet.names) > 1)
+        self._form.show_row("worksheet", len(sheet.names) > 1)
         if fresh:
             self._typing.stop()
             self.layout_chooser.setCurrentIndex(bool(columns.keys() & {*ITEMS}))
-            self.only.offer({None: _NONE} | {name: name for name in reading.kinds}, None)
+            self.only.offer({None: _NONE} | {name: name for name in reading.kinds})
             self.silent.offer({}, ())
             self.kept.hide()
             self._write_series(())
@@ -144,8 +116,7 @@ class MappingForm(QWidget):
 
     def _show_layout(self) -> None:
         for name in ("set", *ITEMS):
-            for part in (self._labels[name], self.choosers[name], self.tags[name]):
-                part.setVisible(name not in self._hidden_fields())
+            self._form.show_row(name, name not in self._hidden_fields())
 
     def _write_series(self, chains: tuple[str, ...]) -> None:
         with QSignalBlocker(self.series):
@@ -194,3 +165,10 @@ class MappingForm(QWidget):
     def _tick_values(self) -> None:
         kept = self.kept.ticked()
         self._edit(only={self.only.currentData(): kept} if kept else {}, no_feedback=())
+
+
+def _tag() -> Label:
+    """Room to say that a column was guessed."""
+    tag = Label(role="small")
+    tag.setFixedWidth(tag.fontMetrics().horizontalAdvance("guessed") + 2)
+    return tag

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from tiapp.gui.theme import GAP, PAD, colours
-from tiapp.gui.widgets import Card, Label, button, column, row
+from tiapp.gui.widgets import Card, Label, button, column, panel, row
 
 _WIDTH = 880
 _STEPS = {
@@ -62,8 +62,7 @@ class Welcome(QWidget):
             card = Card("", Label(step, "strong"), Label(text, "muted", wrap=True), None)
             grid.addWidget(card, 1, place)
             grid.setColumnStretch(place, 1)
-        middle = QWidget()
-        middle.setLayout(column(None, grid, None))
+        middle = panel(column(None, grid, None))
         middle.setMaximumWidth(_WIDTH)
         centred = row(None, middle, None)
         centred.setStretch(1, 100)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QSignalBlocker, QStringListModel
-from PySide6.QtWidgets import QComboBox, QListView, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QListView, QStackedWidget, QTabBar
 
 from tiapp.engine.cancellation import check_cancelled
 from tiapp.errors import UserError
@@ -16,7 +16,8 @@ from tiapp.gui import dialogs
 from tiapp.gui.commands import Command
 from tiapp.gui.tasks import Job, TaskRunner
 from tiapp.gui.theme import GAP, PAD, font
-from tiapp.gui.widgets import ElidedLabel, Label, ProgressStrip, button, column, row
+from tiapp.gui.widgets import ElidedLabel, Label, ProgressStrip, button, column, panel, row
+from tiapp.gui.widgets.editors import Choice
 from tiapp.gui.widgets.exporter import Exporter
 from tiapp.gui.workspace import Workspace
 from tiapp.gui.workspaces.data.study import Study, fitted_lapses, fitted_values
@@ -64,19 +65,13 @@ class DataWorkspace(Workspace):
         self.tabs.currentChanged.connect(self._turn)
         self.badge = Label(role="warning")
         self.summary = ElidedLabel(role="muted")
-        self.subject = QComboBox(maxVisibleItems=20, minimumContentsLength=14)
-        self.subject.setAccessibleName("Subject in view")
+        self.subject = Choice(name="Subject in view", letters=14)
         self.subject.setView(QListView(uniformItemSizes=True))
-        self._subjects = QStringListModel(self)
-        self.subject.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
+        self._subjects = QStringListModel(self)  # quick to fill with thousands
         self.subject.setModel(self._subjects)
         self.subject.currentIndexChanged.connect(self._choose_subject)
-        self._bar = QWidget()
-        bar = row(self.tabs, self.badge, self.summary, self.subject, gap=PAD)
-        bar.setStretch(2, 1)
-        self._bar.setLayout(bar)
+        bar = (self.tabs, self.badge, self.summary, self.subject)
+        self._bar = panel(row(*bar, gap=PAD, grow=[self.summary]))
         self._bar.setMinimumHeight(32)
         self._bar.hide()
         self._stack = QStackedWidget()
@@ -93,8 +88,7 @@ class DataWorkspace(Workspace):
         self.folder_button.setToolTip("Open every trial file in a folder, such as a whole class’s")
         self.save_button = button("Save trials…", self.save_trials, icon_name="export")
         self.save_button.setToolTip("Save the trials as a trials.csv (Ctrl+E)")
-        self.toolbar = QWidget()
-        self.toolbar.setLayout(row(self.open_button, self.folder_button, self.save_button))
+        self.toolbar = panel(row(self.open_button, self.folder_button, self.save_button))
         self._enable()
 
     def commands(self) -> Sequence[Command]:
@@ -148,7 +142,7 @@ class DataWorkspace(Workspace):
         self.reading, imported = reading, reading.imported
         self.page("Import").show_reading(reading)
         sheet = reading.sheet
-        name = sheet.path.name + f" ({len(sheet.pooled):,} files)" * bool(sheet.pooled)
+        name = sheet.path.name + (f" ({len(sheet.pooled):,} files)" if sheet.pooled else "")
         self.summary.setText(name + (f": {imported.headline}" if imported else ""))
         self.study.set_trials(imported.trials if imported else None, reading.objections)
         agents = imported.trials.agents if imported else ()

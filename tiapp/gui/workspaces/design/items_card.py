@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QCheckBox, QColorDialog, QMenu, QPushButton
+from PySide6.QtWidgets import QCheckBox, QColorDialog, QMenu
 
 from tiapp.design import Look, Series, items
 from tiapp.design.items import Data
@@ -15,9 +15,10 @@ from tiapp.gui.pictures import SUFFIXES, encoded_picture
 from tiapp.gui.state.draft import Draft
 from tiapp.gui.tasks import TaskRunner
 from tiapp.gui.theme import LIGHT
-from tiapp.gui.widgets import Card, button, row, tool_button
+from tiapp.gui.widgets import Card, column, menu_button, row, tool_button
+from tiapp.gui.widgets.editors import line
+from tiapp.gui.widgets.form import Field, Form
 from tiapp.gui.wording import sentence
-from tiapp.gui.workspaces.design.fields import Field, Form, line
 from tiapp.gui.workspaces.design.table import EditableCell, RowTable
 
 _COLOUR_NAMES = ("Blue", "Amber", "Green", "Pink", "Vermilion", "Sky blue", "Olive", "Slate")
@@ -52,19 +53,17 @@ class ItemsCard(Card):
         self.table = RowTable("Items, best first", ("Item", "Premises"))
         self.table.horizontalHeader().hide()
         self.table.setIconSize(QSize(20, 20))
-        self.name = Field("name", "Name of the item", line())
-        self.colour_button = self._menu_button("Colour")
-        self.shape_button = self._menu_button("Shape")
-        self.picture_button = self._menu_button("Picture")
-        self.shuffle = Field(
-            "shuffle_looks", "Shuffle looks", QCheckBox("Shuffle looks across agents"), _SHUFFLE_TIP
-        )
-        self.form = Form()
-        self.form.add("name", "Name", self.name.editor)
-        self.form.add("look", "", row(self.colour_button, self.shape_button, self.picture_button))
-        self.form.add("shuffle", "", self.shuffle.editor)
+        self.form = Form(live=True)
+        self.form.add("name", "Name", line())
+        self.name = self.form.fields["name"]
+        self.name.editor.setAccessibleName("Name of the item")
+        self.colour_button, self.shape_button, self.picture_button = looks = [
+            menu_button(text, f"{text} of the item") for text in ("Colour", "Shape", "Picture")
+        ]
+        shuffle = QCheckBox("Shuffle looks across agents")
+        self.shuffle = Field("shuffle_looks", "Shuffle looks", shuffle, _SHUFFLE_TIP, live=True)
         self.body.addWidget(self.table, 1)
-        self.body.addWidget(self.form)
+        self.body.addLayout(column(self.form, row(*looks), shuffle, gap=5))
 
         self.add_button.clicked.connect(self.add)
         self.remove_button.clicked.connect(self.remove)
@@ -126,18 +125,11 @@ class ItemsCard(Card):
         name = self.item
         self._reader.start(lambda job: (name, encoded_picture(path)))
 
-    def _menu_button(self, text: str) -> QPushButton:
-        result = button(text)
-        result.setAccessibleName(f"{text} of the item")
-        result.setProperty("menu", True)
-        result.setMenu(QMenu(result))
-        return result
-
     def _show_item(self) -> None:
         item, series = self.table.row, items.series_in(self._draft.data)
         typed = self._draft.typed_at("item", item)
         self.name.show(self.item if typed is None else typed)
-        self.form.complain("name", sentence(self._draft.problem_at("item", item)), self.name.editor)
+        self.form.complain("name", sentence(self._draft.problem_at("item", item)))
         self._no_picture.setEnabled(self._looks.chosen[item].picture is not None)
         self.remove_button.setEnabled(len(series.names) > 2)
         self.up_button.setEnabled(item > 0)

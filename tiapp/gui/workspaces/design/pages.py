@@ -3,14 +3,15 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from tiapp.design import with_model
 from tiapp.design.items import Data
 from tiapp.gui.state.draft import Draft
 from tiapp.gui.widgets import Label, ModelForm, button, column, row
+from tiapp.gui.widgets.editors import line, paragraph
+from tiapp.gui.widgets.form import Form
 from tiapp.gui.wording import located, model_notes, sentence
-from tiapp.gui.workspaces.design.fields import Field, line, paragraph
 from tiapp.words import counted
 
 
@@ -26,7 +27,7 @@ class ModelPage(QWidget):
     def refresh(self) -> None:
         self.left_out.say("")
         values = dict(self._draft.data["model"])
-        self.form.set_model(values.pop("name"), values)
+        self.form.set_model(values.pop("name"), values, self._draft.data["departures"])
         self.form.problem.say(sentence(self._draft.problem_at("model")))
 
     def _edit(self, settings: Data) -> None:
@@ -56,36 +57,25 @@ class AboutPage(QWidget):
     def __init__(self, draft: Draft) -> None:
         super().__init__()
         self._draft = draft
-        self.fields = {
-            field.key: field
-            for field in (
-                Field("title", "Title", line()),
-                Field("description", "What it shows", paragraph(4)),
-                Field("source", "Source", line("Authors (year)")),
-                Field("departures", "Departures from the source", paragraph(3, "One on each line")),
-            )
-        }
-        layout = column(gap=4)
-        for field in self.fields.values():
-            layout.addWidget(Label(field.name))
-            layout.addWidget(field.editor, field.key in ("description", "departures"))
-            layout.addSpacing(4)
-            field.edited.connect(self._edit)
-            field.finished.connect(draft.end_run)
+        self.form = form = Form(live=True)
+        form.rows.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
+        form.add("title", "Title", line())
+        form.add("description", "What it shows", paragraph(4))
+        form.add("source", "Source", line("Authors (year)"))
+        form.add("departures", "Departures from the source", paragraph(3, "One on each line"))
+        form.edited.connect(self._edit)
+        form.finished.connect(draft.end_run)
         self.sweep = _Extra("the sweep", draft, "cohort")
         self.interventions = _Extra("the interventions", draft, "interventions")
         self.inspection = _Extra("the saved inspection", draft, "inspection")
         self.problem = Label(role="error", wrap=True)
-        for part in (self.sweep, self.inspection, self.interventions, self.problem):
-            layout.addWidget(part)
         self.remove_button = button("Remove that intervention", self._remove_faulty)
-        layout.addLayout(row(self.remove_button, None))
-        self.setLayout(layout)
+        extras = (self.sweep, self.inspection, self.interventions, self.problem)
+        self.setLayout(column(form, *extras, row(self.remove_button, None), gap=4, grow=[form]))
 
     def refresh(self) -> None:
         data = self._draft.data
-        for key, field in self.fields.items():
-            field.show("\n".join(data[key]) if key == "departures" else data[key])
+        self.form.set_values(data | {"departures": "\n".join(data["departures"])})
         sweep, steps = data["cohort"]["sweep"], len(data["interventions"])
         self.sweep.say(f"Cohort sweeps {', '.join(sweep)}." if sweep else "")
         self.interventions.say(f"{counted(steps, 'intervention')} from Inspect." if steps else "")
@@ -117,9 +107,7 @@ class _Extra(QWidget):
         self.label = Label(wrap=True)
         self.clear_button = button("Clear", self._clear)
         self.clear_button.setAccessibleName(f"Clear {words}")
-        layout = row(self.label, self.clear_button)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self.setLayout(row(self.label, self.clear_button, grow=[self.label]))
 
     def say(self, text: str) -> None:
         self.label.setText(text)

@@ -12,9 +12,9 @@ from tiapp.design.items import Data
 from tiapp.design.notation import format_boards, parse_boards
 from tiapp.gui import wording
 from tiapp.gui.state.draft import Draft
-from tiapp.gui.theme import icon
-from tiapp.gui.widgets import Label, NumberBox, button, row, tool_button
-from tiapp.gui.workspaces.design.fields import Choice, Field, Form, line
+from tiapp.gui.widgets import Label, NumberBox, tool_button
+from tiapp.gui.widgets.editors import Choice, line
+from tiapp.gui.widgets.form import Form
 
 _TIPS = {
     "name": "What the phase is called in plots and results.",
@@ -44,15 +44,6 @@ _TIPS = {
     "corrections": "After an error, show the board again until it is right, at most this often.",
     "even_if_rejected": "Run this phase for agents rejected earlier, too.",
 }
-_FOLDED = (
-    "weights",
-    "reward_right",
-    "reward_wrong",
-    "forced",
-    "guidance",
-    "corrections",
-    "even_if_rejected",
-)
 _CRITERION = ("correct", "of", "scope")
 _REDO = "redo:"
 _LISTABLE = 500  # boards
@@ -60,42 +51,36 @@ _LISTABLE = 500  # boards
 
 class PhaseForm(Form):
     def __init__(self, draft: Draft) -> None:
-        super().__init__()
+        super().__init__(live=True)
         self._draft = draft
         self._index = 0
-        self.fields: dict[str, Field] = {}
-        self.reverse_button = tool_button("reverse", "Reverse the order of the boards")
-        self.reverse_button.clicked.connect(self._reverse)
-        self.more = button("More options", role="quiet", icon_name="right")
-        self.more.setCheckable(True)
-        self.more.toggled.connect(self.refresh)
-
-        self._row("name", "Name", line())
-        self._row("sets", "Shows", Choice(wording.SETS))
-        boards = self._field("boards", "Boards", line("AB, BC"))
-        self.add("boards", "Boards", row(boards, self.reverse_button, gap=2))
-        self._row("order", "Order", Choice(wording.ORDERS))
-        self._row("run", "In runs of", _count())
-        self._row("trials", "Trials", _count())
-        self._row("feedback", "Feedback", Choice(wording.FEEDBACK))
-        self._row("until", "", QCheckBox("End at a criterion"))
-        correct = self._field("correct", "Correct", _count())
-        of = self._field("of", "Of the last", _count())
-        window = row(correct, Label("of"), of, gap=6)
-        window.setStretch(0, 1)
-        window.setStretch(2, 1)
-        self.add("correct", "Correct", window)
-        self._row("scope", "Counted", Choice(wording.SCOPES))
-        self._row("otherwise", "If missed", Choice({}))
-        self.add("more", "", row(self.more, None))
-        self._row("weights", "Weights", line("Equal"))
-        self._row("reward_right", "Reward right", _chance())
-        self._row("reward_wrong", "Reward wrong", _chance())
-        self._row("forced", "Choice", Choice(wording.FORCED))
-        self._row("guidance", "Guidance", _chance())
-        self._row("corrections", "Corrections", NumberBox(0, 100, whole=True))
-        self._row("even_if_rejected", "", QCheckBox("Run even if rejected earlier"))
-        self.grid.setRowStretch(self.grid.rowCount(), 1)
+        self.reverse_button = tool_button(
+            "reverse", "Reverse the order of the boards", self._reverse
+        )
+        self._add("name", "Name", line())
+        self._add("sets", "Shows", Choice(wording.SETS))
+        self._add("boards", "Boards", line("AB, BC"), beside=[self.reverse_button])
+        self._add("order", "Order", Choice(wording.ORDERS))
+        self._add("run", "In runs of", _count())
+        self._add("trials", "Trials", _count())
+        self._add("feedback", "Feedback", Choice(wording.FEEDBACK))
+        self._add("until", "End at a criterion", QCheckBox())
+        of = self.field("of", "Of the last", _count(), _TIPS["of"])
+        self._add("correct", "Correct", _count(), beside=[Label("of"), of])
+        self._add("scope", "Counted", Choice(wording.SCOPES))
+        self._add("otherwise", "If missed", Choice())
+        self._add("weights", "Weights", line("Equal"), usual="")
+        for key, label, editor in (
+            ("reward_right", "Reward right", _chance()),
+            ("reward_wrong", "Reward wrong", _chance()),
+            ("forced", "Choice", Choice(wording.FORCED)),
+            ("guidance", "Guidance", _chance()),
+            ("corrections", "Corrections", NumberBox(0, 100, whole=True)),
+            ("even_if_rejected", "Run even if rejected earlier", QCheckBox()),
+        ):
+            self._add(key, label, editor, usual=Phase.model_fields[key].default)
+        self.edited.connect(self._edit)
+        self.finished.connect(draft.end_run)
 
     def show_phase(self, index: int) -> None:
         self._index = index
@@ -109,26 +94,20 @@ class PhaseForm(Form):
         earlier = [other["name"] for other in data["phases"][: self._index]]
         redos = filter(None, [*earlier, phase.get("redo")])
         options = wording.OTHERWISE | {_REDO + name: f"Redo {name}, then go on" for name in redos}
-        self.fields["otherwise"].offer(options)
+        otherwise = _REDO + phase["redo"] if phase.get("redo") else phase["otherwise"]
+        self.fields["otherwise"].editor.offer(options, otherwise)
         values = phase | (until or {})
         values |= {
             "sets": wording.LISTED if listed else sets,
             "boards": format_boards(sets, items.series_in(data).names) if listed else "",
             "until": bool(until),
-            "otherwise": _REDO + phase["redo"] if phase.get("redo") else phase["otherwise"],
+            "otherwise": otherwise,
             "weights": ", ".join(map(str, phase.get("weights", ()))),
         }
-        for key, field in self.fields.items():
-            if key in values:
-                field.show(values[key])
-
+        self.set_values(values)
         self.show_row("boards", listed)
         for key in ("correct", "scope", "otherwise"):
             self.show_row(key, bool(until))
-        self.more.setIcon(icon("up" if self.more.isChecked() else "right"))
-        for key in _FOLDED:
-            unusual = phase.get(key) != Phase.model_fields[key].default
-            self.show_row(key, self.more.isChecked() or unusual or self._editor(key).hasFocus())
         self._show_problems(listed)
 
     def focus(self, key: str) -> None:
@@ -140,7 +119,7 @@ class PhaseForm(Form):
             key = "correct"
         elif key == "redo":
             key = "otherwise"
-        editor = self._editor(key)
+        editor = self.fields[key].editor
         editor.setFocus()
         if hasattr(editor, "selectAll"):
             editor.selectAll()
@@ -157,22 +136,11 @@ class PhaseForm(Form):
             same = other["name"] == every[self._index]["name"]
             if same and (problem := self._draft.problem_at("phases", index, "name")):
                 found["name"] = wording.sentence(problem)
-        for key in self.notes.keys() - {"more"}:
-            keys = ("correct", "of") if key == "correct" else (key,)
-            self.complain(key, found.get(key, ""), *map(self._editor, keys))
+        for key in self.notes:
+            self.complain(key, found.get(key, ""))
 
-    def _editor(self, key: str) -> Any:
-        return self.fields[key].editor
-
-    def _field(self, key: str, name: str, editor: QWidget) -> QWidget:
-        field = self.fields[key] = Field(key, name, editor, _TIPS[key])
-        field.edited.connect(self._edit)
-        field.finished.connect(self._draft.end_run)
-        return editor
-
-    def _row(self, key: str, label: str, editor: QWidget) -> None:
-        name = editor.text() if isinstance(editor, QCheckBox) else label
-        self.add(key, label, self._field(key, name, editor))
+    def _add(self, key: str, label: str, editor: QWidget, **options: Any) -> None:
+        self.add(key, label, editor, _TIPS[key], **options)
 
     def _edit(self, key: str, value: Any) -> None:
         field = self.fields[key]

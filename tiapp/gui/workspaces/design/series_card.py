@@ -4,15 +4,27 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QToolButton, QWidget
 
 from tiapp.design import items
 from tiapp.design.notation import pasted_chains
 from tiapp.gui.state.draft import Draft
 from tiapp.gui.views.diagram import PremiseDiagram
-from tiapp.gui.widgets import Card, Label, button, column, row, scrolling, set_style, tool_button
+from tiapp.gui.widgets import (
+    Card,
+    Label,
+    button,
+    column,
+    menu_button,
+    panel,
+    row,
+    scrolling,
+    set_style,
+    tool_button,
+)
+from tiapp.gui.widgets.editors import line
+from tiapp.gui.widgets.form import Field
 from tiapp.gui.wording import sentence
-from tiapp.gui.workspaces.design.fields import Field, line
 
 _CHAIN_TIP = (
     "Names from best to worst, with > between them. Each pair of neighbours is a premise. "
@@ -30,26 +42,19 @@ class SeriesCard(Card):
         self._rows: list[QWidget] = []
         self.paste_button = button("Paste", self.paste, "quiet", "paste")
         self.paste_button.setToolTip("Replace the series with names copied from a spreadsheet")
-        self.add_button = button("Add", role="quiet", icon_name="plus")
-        self.add_button.setAccessibleName("Add a list, a link or a circle")
-        menu = QMenu(self.add_button)
+        self.add_button = menu_button("Add", "Add a list, a link or a circle", "quiet", "plus")
+        menu = self.add_button.menu()
         menu.addAction("Another list", self.add_list)
         menu.addAction("A link between two lists", self.link_lists)
         menu.addAction("A link that closes a circle", self.close_circle)
-        self.add_button.setMenu(menu)
-        self.add_button.setProperty("menu", True)
         self.header.addWidget(self.paste_button)
         self.header.addWidget(self.add_button)
 
         self._list = column(gap=4)
-        content = QWidget()
-        content.setLayout(self._list)
-        self._area = scrolling(content)
+        self._area = scrolling(panel(self._list))
         self.problem = Label(role="error", wrap=True)
         self.diagram = PremiseDiagram()
-        self.body.addWidget(self._area)
-        self.body.addWidget(self.problem)
-        self.body.addWidget(self.diagram, 1)
+        self.body.addLayout(column(self._area, self.problem, self.diagram, grow=[self.diagram]))
 
     def refresh(self) -> None:
         texts = self._texts()
@@ -103,14 +108,12 @@ class SeriesCard(Card):
 
     def _add_row(self) -> None:
         number = len(self.chains) + 1
-        field = Field(str(number - 1), f"Chain {number}", line("A > B > C"), _CHAIN_TIP)
+        field = Field(str(number - 1), f"Chain {number}", line("A > B > C"), _CHAIN_TIP, live=True)
         field.editor.installEventFilter(self)
         field.edited.connect(self._type)
         field.finished.connect(self._draft.end_run)
-        remover = tool_button("close", f"Remove chain {number}")
-        remover.clicked.connect(self._remove)
-        holder = QWidget()
-        holder.setLayout(row(field.editor, remover, gap=2))
+        remover = tool_button("close", f"Remove chain {number}", self._remove)
+        holder = panel(row(field.editor, remover, gap=2))
         self._list.addWidget(holder)
         QWidget.setTabOrder(self.removers[-1] if self.removers else self.add_button, field.editor)
         QWidget.setTabOrder(field.editor, remover)

@@ -29,7 +29,8 @@ from tiapp import limits
 from tiapp.gui.painting import text_width
 from tiapp.gui.theme import colours, faded
 from tiapp.gui.widgets import NumberBox, plain_tip
-from tiapp.gui.workspaces.design.fields import Choice, Field, line
+from tiapp.gui.widgets.editors import Choice, line
+from tiapp.gui.widgets.form import Field
 
 _Role = Qt.ItemDataRole
 _TOP = QModelIndex()

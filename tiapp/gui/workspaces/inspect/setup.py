@@ -56,14 +56,11 @@ class SetupPanel(QWidget):
             self.left_out.say("")
         self._design = design
         self.title.setText(design.title)
-        self.model.set_model(design.model.name, design.model.values)
+        self.model.set_model(design.model.name, design.model.values, design.departures)
         with QSignalBlocker(self.seed):
             self.seed.setValue(design.cohort.seed)
-        notes = [f"• {each}" for each in design.departures]
-        notes = ["The design departs from its source:", *notes] if notes else []
-        if design.cohort.sweep:
-            notes.append("The cohort's sweep does not apply here: this agent has the values above.")
-        self.notes.say("\n".join(notes))
+        swept = "The cohort's sweep does not apply here: this agent has the values above."
+        self.notes.say(swept if design.cohort.sweep else "")
 
     def new_seed(self) -> None:
         self._change_seed(secrets.randbelow(100_000))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from tiapp.gui.widgets import plain_tip
+from tiapp.gui.widgets.basics import plain_tip
 
 _KEY = Qt.ItemDataRole.UserRole
 
