@@ -243,3 +243,42 @@ def test_a_record_cannot_claim_a_users_files():
         path.write_bytes(OLD["a.csv"])
     Folder(OUT, "fit", NEW).write(NEW, overwrite=True)
     assert Path("a.csv").exists() and contents().keys() == {*NEW, "mine"}
+
+
+def resave(path):
+    """As a spreadsheet on Windows saves a table that was only looked at."""
+    path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+
+
+@pytest.mark.parametrize("job", ["run tiny.toml --record agents", JOBS["import"]])
+def test_an_edited_table_is_neither_deleted_nor_left_among_other_results(call, job):
+    assert not call(JOBS["run"])
+    resave(OUT / "choices.csv")
+    before = contents()
+    assert "holds choices.csv, which" in call(f"{job} --overwrite")
+    assert contents() == before
+
+
+def test_a_run_does_not_settle_beside_the_fit_of_other_trials(call):
+    assert not call("fit data --model rl-elo")
+    assert "fits.csv" in call(JOBS["run"])
+
+
+def test_resuming_names_what_differs_and_refuses_a_table_that_was_saved_again(call):
+    def stop(done, total):
+        raise KeyboardInterrupt
+
+    with suppress(KeyboardInterrupt):
+        export(tiapp.load_design("tiny.toml"), OUT, progress=stop)
+    assert "with “seed = 1”" in call("run tiny.toml --seed 2 --resume")
+    resave(OUT / "agents.incomplete.csv")
+    assert "agents.incomplete.csv has been changed" in call("run tiny.toml --resume")
+
+
+def test_importing_a_folder_again_reads_the_files_added_since(call):
+    OUT.mkdir()
+    shutil.copy("lab.csv", OUT / "day1.csv")
+    assert not call("import out") and not call("fit out --model rl-elo")
+    shutil.copy("lab.csv", OUT / "day2.csv")
+    assert not call("import out --overwrite")
+    assert contents()["trials.csv"].count(b"\n") == 1 + 24

@@ -7,6 +7,7 @@ they go.
 import json
 import os
 import time
+import zlib
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from copy import deepcopy
@@ -57,6 +58,7 @@ class Summary:
     passed: int = 0
     faults: dict[str, int] = field(default_factory=dict)  # how many agents each one stopped
     sizes: dict[str, int] = field(default_factory=dict)  # bytes of each table
+    crcs: dict[str, int] = field(default_factory=dict)  # of those bytes
     checksums: dict[str, str] = field(default_factory=dict)  # of each table, once all are whole
 
     @property
@@ -214,12 +216,26 @@ def _saved_progress(folder: Folder, fresh: Summary) -> Summary:
             summary = Summary(**{f.name: saved[f.name] for f in fields(Summary) if f.name in saved})
         except (ValueError, TypeError):
             raise UserError(f"{path} is damaged. Start again with --overwrite.") from None
-        _require_same(summary.settings, fresh, f"The unfinished run in {folder.path}")
+        old = [
+            line for line in summary.design.splitlines() if line not in fresh.design.splitlines()
+        ]
+        run = f"The unfinished run in {folder.path}" + (f", with “{old[0]:.80}”," if old else "")
+        _require_same(summary.settings, fresh, run)
         for name, size in summary.sizes.items():
             table = _renamed(folder, summary, name) or folder.incomplete(f"{name}.csv")
             if not table.exists() or table.stat().st_size < size:
                 raise UserError(f"{table} has lost rows. Start again with --overwrite.")
+            if summary.crcs.setdefault(name, crc := _crc(table, size)) != crc:
+                raise UserError(f"{table} has been changed. Start again with --overwrite.")
     return summary
+
+
+def _crc(table: Path, size: int) -> int:
+    crc = 0
+    with table.open("rb") as file:
+        for start in range(0, size, 2**24):
+            crc = zlib.crc32(file.read(min(2**24, size - start)), crc)
+    return crc
 
 
 def _renamed(folder: Folder, summary: Summary, name: str) -> Path | None:
@@ -255,8 +271,9 @@ class _Writer:
                 written.faults[fault] = written.faults.get(fault, 0) + count
             for name, rows in part.rows.items():
                 with explained("write", self._path(name)), self._path(name).open("ab") as file:
-                    file.write(b"" if name in written.sizes else part.headers[name])
-                    file.write(rows)
+                    for chunk in (b"" if name in written.sizes else part.headers[name], rows):
+                        file.write(chunk)
+                        written.crcs[name] = zlib.crc32(chunk, written.crcs.get(name, 0))
                     written.sizes[name] = file.tell()
         if agents:
             written.agents += agents

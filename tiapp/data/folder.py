@@ -92,9 +92,11 @@ class Folder:
         """Refuse a folder with earlier results, unless `overwrite`."""
         if (names := self.earlier()) and not overwrite:
             found = "unfinished results" if any(map(is_incomplete, names)) else "results"
+            unknown = " tiapp has no record here, so any edits to them would be lost."
             raise UserError(
                 f"{self.path} already holds {found} ({_name_list(names)}). "
                 f"{cure}, or replace them with --overwrite."
+                + ("" if (self.path / RECORD).exists() else unknown)
             )
 
     @contextmanager
@@ -217,8 +219,7 @@ class Folder:
         """The jobs whose results this one replaces. New trials also replace their fits."""
         if self.job not in _TRIAL_JOBS:
             return _FIT_JOBS if self.job == "fit" else {self.job}
-        has_trials = any(entry.checksum for entry in self._owned(_TRIAL_JOBS))
-        return _TRIAL_JOBS | _FIT_JOBS if has_trials else _TRIAL_JOBS
+        return _TRIAL_JOBS | _FIT_JOBS
 
     def _owned(self, jobs: set[str], names: Sequence[str] = ()) -> list[Entry]:
         """The files of these jobs, or with these names, that are still tiapp's own."""
@@ -230,6 +231,9 @@ class Folder:
         names = [*self.names, *map(_incomplete, self.names), self._marker]
         old = [e for e in self._owned(self._jobs(), names) if e.name not in self.keep]
         ours = {entry.name for entry in old} | self.keep
+        # An edited table of the earlier results can neither go, nor stay among the new ones.
+        earlier = [e.name for e in self._record.files if e.job in self._jobs()]
+        names = list(dict.fromkeys([*names, *(name for name in earlier if name.endswith(".csv"))]))
         foreign = [n for n in names if n not in ours and os.path.lexists(self.path / n)]
         for path in (self.path / name for name in (*foreign, *(entry.name for entry in old))):
             if any(is_same_file(path, source) for source in self._inputs):

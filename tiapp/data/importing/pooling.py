@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from tiapp import limits
+from tiapp.data.folder import Folder
 from tiapp.data.importing.sheet import FILE, Sheet, read_sheet
 from tiapp.errors import UserError
 from tiapp.files import WORKBOOKS, encodable, explained
@@ -42,6 +43,28 @@ def read_files(sources: Files, worksheet: str | None = None) -> Sheet:
     return _pooled([read_sheet(path, worksheet) for path in paths])
 
 
+def files_to_import(sources: Files) -> list[Path]:
+    """As `find_files`, but an import that was saved among its sources gives way to them."""
+    given = [sources] if isinstance(sources, str | Path) else sources
+    return find_files([path for each in given for path in _sources_in(Path(each).expanduser())])
+
+
+def _sources_in(path: Path) -> list[Path]:
+    if not record_path(path / "trials.csv").exists():
+        return [path]
+    ours = Folder(path, "import", ()).earlier()
+    return sorted((p for p in _tables_here(path) if p.name not in ours), key=_by_number) or [path]
+
+
+def _tables_here(path: Path) -> list[Path]:
+    # “~” and “.” begin the names of a spreadsheet's locks and of hidden files.
+    return [p for p in path.iterdir() if p.suffix.lower() in _TABLES and p.name[0] not in "~."]
+
+
+def _by_number(path: Path) -> str:
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), str(path))
+
+
 def _tables_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
@@ -51,13 +74,11 @@ def _tables_in(path: Path) -> list[Path]:
         for table in (*path.glob("trials.incomplete.csv"), *path.glob("*/trials.incomplete.csv")):
             if not table.with_name("trials.csv").exists():
                 raise UserError(f"The trials in {table.parent} are unfinished. Finish them first.")
-        below = list(path.glob("*/trials.csv"))
-        # “~” and “.” begin the names of a spreadsheet's locks and of hidden files.
-        here = [p for p in path.iterdir() if p.suffix.lower() in _TABLES and p.name[0] not in "~."]
+        here, below = _tables_here(path), list(path.glob("*/trials.csv"))
     # An import saved among the files that it came from would count their trials twice.
     if not (found := [p for p in here + below if not record_path(p).exists()] or here + below):
         raise UserError(f"{path} holds no CSV, TSV or xlsx file, and no folder with a trials.csv.")
-    return sorted(found, key=lambda p: re.sub(r"\d+", lambda number: number[0].zfill(20), str(p)))
+    return sorted(found, key=_by_number)
 
 
 def _pooled(sheets: Sequence[Sheet]) -> Sheet:
