@@ -61,3 +61,17 @@ def test_the_trials_before_a_models_exception_can_still_be_seen(monkeypatch):
         broken.extend_to(9)
     assert broken.finished
     assert broken.frame(9).trial == 3
+
+
+@pytest.mark.parametrize("step", [{"set": {"delta": 0.5}}, {"edit": "rule", "item": "E"}])
+def test_the_trial_before_an_intervention_is_explained_as_it_happened(step):
+    def explanations(**keys):
+        own = Session(design_of({"trials": 30}, **keys))
+        return [own.model.explain(own.frame(trial).moment) for trial in range(1, 31)]
+
+    for trial in (5, 9, 12):
+        changed, untouched = (
+            explanations(interventions=[step | {"after_trial": trial}]),
+            explanations(),
+        )
+        assert changed[:trial] == untouched[:trial] and changed != untouched

@@ -52,8 +52,9 @@ class Runner:
             self._changes = self._changes[1:]
         self._run(loop, log, trials)
 
-    def copy(self) -> Self:
+    def copy(self, interventions: bool = True) -> Self:
         twin = copy.copy(self)
+        twin._changes = self._changes if interventions else []
         twin.subject, twin.state = self.model.copy(self.subject), self.state.copy()
         return twin
 

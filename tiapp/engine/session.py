@@ -3,7 +3,7 @@
 import threading
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from tiapp.engine.compiling import Loop, fast_loop
 from tiapp.engine.loop import run_trials
 from tiapp.engine.plan import Script, phase_names, plan_design, plan_script
 from tiapp.engine.run_state import Log, new_log
-from tiapp.engine.runner import Runner
+from tiapp.engine.runner import Runner, state_changes
 from tiapp.errors import UserError
 from tiapp.models.base import Model, ModelError, Moment
 
@@ -122,6 +122,9 @@ class Session:
             runner.advance(self._loop, self._silent, 1)
             self._latest = runner
             moment = moment_of(runner, before.subject, self.history.trials[trial - 1])
+            if any(step.after_trial == trial for step in state_changes(self.design)):
+                (alone := before.copy(interventions=False)).advance(self._loop, self._silent, 1)
+                moment = replace(moment, learned=alone.subject)
         return Frame(trial, moment, self.model.rules(runner.subject))
 
     def subjects(self, trials: Iterable[int], cancel: Cancel = None) -> Iterator[tuple[int, Any]]:

@@ -156,13 +156,11 @@ class TwoTier(TierModel):
         item, pair = self.attended, [self.action, 1 - self.action]
         labels = ACTIONS[pair[0]], ACTIONS[pair[1]]
         before, after = moment.before.actions[item, pair], self.actions[item, pair]
-        if moment.rewarded and not moment.before.action_threshold:
-            gain = text.describe_gain(labels[X], before[X], after[X], moment.before)
+        if moment.rewarded and not self.action_threshold:
+            gain = text.describe_gain(labels[X], before[X], after[X], self)
             second = f"no threshold applies, so {gain}"
         else:
-            second = text.describe_update(
-                labels, before, after, bool(moment.rewarded), moment.before
-            )
+            second = text.describe_update(labels, before, after, bool(moment.rewarded), self)
         first = text.describe_item_update(moment)
         return f"{outcome(moment)}. Items: {first} Actions for {moment.names[item]}: {second}"
 

@@ -65,6 +65,7 @@ class Moment:
     intended: int = -1  # differs from `position` only when the choice was forced
     answer: int | None = None  # the right item, if there is one
     rewarded: bool | None = None  # None on a probe
+    learned: Any = None  # the subject as the trial left it, if an intervention then changed it
 
     def __repr__(self) -> str:
         shown = ", ".join(self.names[item] for item in self.board)

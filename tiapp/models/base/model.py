@@ -121,7 +121,7 @@ class Model:
         subject.stream = own
 
     def explain(self, moment: Moment) -> Explanation:
-        return self._ask(self.kind.explain, moment)
+        return self._ask(self.kind.explain, replace(moment, after=moment.learned or moment.after))
 
     def raster(self, moment: Moment) -> Raster:
         return self._ask(self.kind.raster, moment)

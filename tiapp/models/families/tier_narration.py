@@ -92,10 +92,8 @@ def describe_item_update(moment: Moment) -> str:
     x, y = subject.attended, subject.alternative
     before = subject.priorities[[moment.board.index(x), moment.board.index(y)]]
     after = subject.weight[[x, y]]
-    text = describe_update(
-        (moment.names[x], moment.names[y]), before, after, rewarded, moment.before
-    )
-    gained = equation_1(before[X] - before[Y], rewarded, moment.before.tau) == X
-    if moment.before.transfers and gained and before[Y] > 0.0:
+    text = describe_update((moment.names[x], moment.names[y]), before, after, rewarded, subject)
+    gained = equation_1(before[X] - before[Y], rewarded, subject.tau) == X
+    if subject.transfers and gained and before[Y] > 0.0:
         text += f" {moment.names[y]} paid for it ({' → '.join(figures(before[Y], after[Y]))})."
     return text

@@ -79,7 +79,7 @@ class ValueModel(SoftmaxModel):
         if len(others) > 1:
             return f"{lead}, each pair counting half. {listed(list(changes.values()))}."
         winner, loser = (taken, others[0]) if moment.rewarded else (others[0], taken)
-        up, down = moment.before.arithmetic(before[winner], before[loser])
+        up, down = self.arithmetic(before[winner], before[loser])
         return f"{lead}. {changes[winner]}, a step of {up}. {changes[loser]}, a step of {down}."
 
 
