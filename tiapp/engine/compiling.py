@@ -103,14 +103,16 @@ class _UsersLoop:
 
     def __call__(self, subject: Any, plan: Plan, state: RunState, log: Log, limit: int) -> None:
         subject.store_random()
-        attributes = [vars(subject).get(name) for name in self.compiled.attributes]
-        arrays = [*(each for each in attributes if type(each) is np.ndarray), *state, log.filled]
+        arrays = [state.now, log.filled]
+        if state.now[0]["begun"]:  # or else beginning the agent sets all the rest
+            own = (vars(subject).get(name) for name in self.compiled.attributes)
+            arrays += [*state, *(a for a in own if type(a) is np.ndarray and a.flags.writeable)]
         saved = [array.copy() for array in arrays]
         try:
             self.compiled(subject, plan, state, log, limit)
         except Exception:
             for array, old in zip(arrays, saved, strict=True):
-                np.copyto(array, old) if array.flags.writeable else None
+                array[...] = old
             run_trials(subject, plan, state, log, limit)
 
     def _short_run(self, loop: Loop, subject: Adapter) -> Log:

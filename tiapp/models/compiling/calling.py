@@ -9,6 +9,7 @@ import numpy as np
 from tiapp.models.compiling.fingerprint import (
     assignments,
     fingerprint,
+    is_tiapps,
     member_function,
     names_in,
     reached_from,
@@ -53,16 +54,18 @@ class Compiled:
         }
         self._assigned = [name for name in self.attributes if name in assigned]
         self._types = [(name, scalar_type(value)) for name, value in self.attributes.items()]
-        self._fingerprint = self._current_fingerprint()
+        methods = {name: member_function(self._kind, name) for name in self.methods}
+        self._fingerprint = fingerprint(function, methods, list(self.attributes), self._assigned)
+        self._users_code = self._users_fingerprint()
         self._entry: Any = None
 
     def is_stale(self) -> bool:
-        """Whether a function or a global that it uses has changed since it was made."""
-        return self._current_fingerprint() != self._fingerprint
+        """Whether a user's method, or a function or a global that it uses, has changed since."""
+        return self._users_fingerprint() != self._users_code
 
-    def _current_fingerprint(self) -> str:
-        methods = {name: member_function(self._kind, name) for name in self.methods}
-        return fingerprint(self._function, methods, list(self.attributes), self._assigned)
+    def _users_fingerprint(self) -> str:
+        methods = (member_function(self._kind, name) for name in self.methods)
+        return fingerprint([each for each in methods if not is_tiapps(each)])
 
     @property
     def entry(self) -> Any:
