@@ -8,6 +8,7 @@ from tiapp.version import VERSION
 
 ROOT = Path(SPECPATH).parent
 ICON = str(ROOT / "build" / "tiapp.png")
+BACKENDS = ["agg", "pdf", "svg"]  # of matplotlib, for saving charts
 resources = [
     (str(path), str("tiapp" / path.parent.relative_to(ROOT)))
     for path in (ROOT / "resources").rglob("*")
@@ -20,8 +21,11 @@ analysis = Analysis(
     [str(ROOT / "tiapp" / "__main__.py")],
     pathex=[str(ROOT)],
     datas=resources + stubs,
-    hiddenimports=[*collect_submodules("tiapp"), "matplotlib.backends.backend_svg"],
-    hooksconfig={"matplotlib": {"backends": ["svg"]}},
+    hiddenimports=[
+        *collect_submodules("tiapp"),
+        *(f"matplotlib.backends.backend_{name}" for name in BACKENDS),
+    ],
+    hooksconfig={"matplotlib": {"backends": BACKENDS}},
     excludes=["dask", "distributed", "hypothesis", "mypy", "pytest", "tkinter"],
     # numba's cache, and the folder that tiapp gives it, are keyed on the source files.
     module_collection_mode={"tiapp": "py"},

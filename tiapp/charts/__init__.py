@@ -1,17 +1,50 @@
-"""Charts as plain values. Models and analyses make them; the window and the report draw them."""
+"""Charts as plain values, with the ranges and positions that every drawing of them shares."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from functools import cached_property
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
 
+from tiapp.charts.style import shape_number
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 Numbers = Sequence[float] | np.ndarray
+Range = tuple[float, float]
+Style = Literal["line", "points", "line-points", "bars"]
 Table = dict[str, list[Any]]
 
-# After Okabe and Ito, safe for colour-blind readers, and the same colours for a dark background.
-PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#4aa8dd", "#8c7a00", "#4b4f63")
-ON_DARK = ("#3d9be0", "#f2b134", "#22bf93", "#e295c1", "#f2762e", "#9ad7fa", "#e8de5a", "#b9bdd0")
+
+class _Drawable:
+    """What every chart can do. matplotlib is slow to import, so it is loaded on first use."""
+
+    title: str
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Draw the chart to `path`, whose name ends in .svg, .png or .pdf."""
+        from tiapp.charts import drawing
+
+        drawing.save(cast(Chart, self), Path(path))
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the chart on the matplotlib axes `ax`, or on a new figure, and return the axes."""
+        from tiapp.charts import drawing
+
+        return drawing.plot(cast(Chart, self), ax)
+
+    def _repr_svg_(self) -> str:
+        from tiapp.charts import drawing
+
+        return drawing.svg(cast(Chart, self))
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.title!r}>"
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,14 +56,25 @@ class Trace:
     y: Numbers
     low: Numbers | None = None
     high: Numbers | None = None
-    style: Literal["line", "points", "line-points", "bars"] = "line"
+    style: Style = "line"
     item: int | None = None  # drawn in this item's colour and marker
     published: bool = False  # somebody else's figures, drawn apart from ours
 
-    def alone(self) -> np.ndarray:
-        """Which points have no neighbour, and so would not show as part of a line."""
+    def marked(self) -> np.ndarray:
+        """Which points get a marker or a bar. In a line, only those with no neighbour do."""
         known = np.r_[False, np.isfinite(np.asarray(self.y, float)), False]
-        return known[1:-1] & ~known[:-2] & ~known[2:]
+        return known[1:-1] & ~known[:-2] & ~known[2:] if self.style == "line" else known[1:-1]
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """Where and how a plot draws one of its traces."""
+
+    trace: Trace
+    x: np.ndarray  # moved sideways where traces would hide each other
+    y: np.ndarray
+    colour: int | None  # a place in the palette, or None for the colour of text
+    shape: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +86,13 @@ class Band:
     stop: float
     item: int | None = None
 
+    @property
+    def middle(self) -> float:
+        return (self.start + self.stop) / 2
 
-@dataclass(frozen=True, eq=False)
-class Plot:
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Plot(_Drawable):
     """Traces on shared axes. With `categories`, x counts along them from 0."""
 
     title: str
@@ -52,10 +100,74 @@ class Plot:
     y_label: str
     traces: Sequence[Trace]
     categories: Sequence[str] = ()
-    y_range: tuple[float, float] | None = None
+    y_range: Range | None = None
     levels: dict[str, float] = field(default_factory=dict)  # labelled horizontal lines
     bands: Sequence[Band] = ()  # along x
     note: str = ""
+
+    @cached_property
+    def _bar_layout(self) -> tuple[float, list[Trace]]:
+        """The room at each x, and the bars that must share it."""
+        bars = [trace for trace in self.traces if trace.style == "bars"]
+        x = np.concatenate([[], *(trace.x for trace in bars)])
+        gaps = np.diff(np.unique(x))
+        room = 0.8 * min(gaps.tolist(), default=1) if bars else 0
+        return room, bars if len(gaps) + 1 < len(x) else []
+
+    @property
+    def bar_width(self) -> float:
+        """0 if there are no bars."""
+        room, sharing = self._bar_layout
+        return room / max(len(sharing), 1)
+
+    @cached_property
+    def marks(self) -> list[Marks]:
+        _, bars = self._bar_layout
+        points = [trace for trace in self.traces if trace.style == "points"]
+        marks, ours, theirs = [], count(), count(3)  # the first published shape is a diamond
+        for trace in self.traces:
+            x = np.array(trace.x, float)
+            if trace in bars:
+                x += (bars.index(trace) - (len(bars) - 1) / 2) * self.bar_width
+            elif trace in points and self.categories and len(points) < 9:
+                x += (points.index(trace) - (len(points) - 1) / 2) * 0.09
+                if trace.low is not None:
+                    x += 0.3 * self.bar_width  # clear of the bars' own intervals
+            rank = next(theirs if trace.published else ours)
+            look = rank if trace.item is None else trace.item
+            colour = None if trace.published and trace.item is None else look
+            marks.append(Marks(trace, x, np.asarray(trace.y, float), colour, shape_number(look)))
+        return marks
+
+    @cached_property
+    def whole_x(self) -> bool:
+        """Whether x counts something, so that its ticks should be whole numbers."""
+        return all(np.all(np.mod(trace.x, 1) == 0) for trace in self.traces[:2])
+
+    def legend(self) -> list[Marks]:
+        """The named traces, unless there is only one."""
+        named = [marks for marks in self.marks if marks.trace.name]
+        return named if len(named) > 1 else []
+
+    def x_limits(self) -> Range:
+        if self.categories:
+            return -0.5, len(self.categories) - 0.5
+        lines = all(trace.style == "line" for trace in self.traces)
+        low, high = extent(
+            (marks.x for marks in self.marks), 0 if lines or self.bar_width else 0.04
+        )
+        return low - 0.7 * self.bar_width, high + 0.7 * self.bar_width
+
+    def y_limits(self) -> Range:
+        """`y_range`, or else all that is drawn, with a margin. Bars stand on the axis."""
+        if self.y_range:
+            (low, high), margin = self.y_range, 0.03
+        else:
+            drawn = [y for t in self.traces for y in (t.y, t.low, t.high) if y is not None]
+            levels = [*self.levels.values(), *([0] if self.bar_width else [])]
+            (low, high), margin = extent([*drawn, levels]), 0.07
+        margin *= high - low
+        return low if self.bar_width and low == 0 else low - margin, high + margin
 
     def table(self) -> Table:
         """The numbers behind the chart, a row a mark."""
@@ -74,8 +186,8 @@ class Plot:
         return {name: [row[k] for row in rows] for k, name in enumerate(names)}
 
 
-@dataclass(frozen=True, eq=False)
-class Heat:
+@dataclass(frozen=True, eq=False, repr=False)
+class Heat(_Drawable):
     """A grid of `values[row, column]`, first row on top; NaN leaves a cell empty."""
 
     title: str
@@ -85,10 +197,18 @@ class Heat:
     columns: Sequence[str]
     rows: Sequence[str]
     values: np.ndarray
-    value_range: tuple[float, float] | None = None
+    value_range: Range | None = None
     diverging: bool = False  # the middle of the range is neutral, as chance is
     value_format: str = "{:.2f}"
     note: str = ""
+
+    def limits(self) -> Range:
+        """The values at the two ends of the colour scale."""
+        values = self.values.ravel()
+        return self.value_range or extent([values, -values] if self.diverging else [values])
+
+    def text(self, value: float) -> str:
+        return self.value_format.format(value)
 
     def table(self) -> Table:
         """The numbers behind the chart, a row a cell."""
@@ -99,8 +219,8 @@ class Heat:
         }
 
 
-@dataclass(frozen=True, eq=False)
-class Raster:
+@dataclass(frozen=True, eq=False, repr=False)
+class Raster(_Drawable):
     """Spikes as `firing[step, neuron]`: 0 silent, 1 fired by the network, 2 driven by input."""
 
     title: str
@@ -108,6 +228,23 @@ class Raster:
     blocks: Sequence[Band] = ()  # of neurons, counted from 0
     periods: Sequence[Band] = ()  # of steps, counted from 0
     note: str = ""
+
+    @property
+    def inputs(self) -> int:
+        """How many neurons, from the first, the blocks cover."""
+        return int(min(self.firing.shape[1], max((block.stop for block in self.blocks), default=0)))
+
+    def edges(self, neurons: int) -> np.ndarray:
+        """Where each of so many neurons starts, from 0 to 1. Blocks are enlarged to fit a name."""
+        sizes, inputs = np.ones(neurons), self.inputs
+        if 0 < inputs < neurons:
+            sizes[:inputs] = 0.01
+            for block in self.blocks:
+                sizes[int(block.start) : int(block.stop)] = 1 / max(block.stop - block.start, 1)
+            share = min(0.58, 0.06 * len(self.blocks))
+            sizes[:inputs] *= share / sizes[:inputs].sum()
+            sizes[inputs:] = (1 - share) / (neurons - inputs)
+        return np.r_[0, np.cumsum(sizes)] / sizes.sum()
 
     def table(self) -> Table:
         """The spikes, with steps and neurons counted from 1."""
@@ -120,3 +257,12 @@ class Raster:
 
 
 Chart = Plot | Heat | Raster
+
+
+def extent(arrays: Iterable[Numbers], margin: float = 0) -> Range:
+    """The range of the finite values, never empty, and wider at each end by the share `margin`."""
+    values = np.concatenate([[], *(np.asarray(array, float) for array in arrays)])
+    values = values[np.isfinite(values)]
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
+    spare = (high - low) * margin if high - low > 1e-9 * abs(high) else abs(high) / 2 or 0.5
+    return low - spare, high + spare

@@ -1,22 +1,44 @@
-"""Charts as SVG, by matplotlib, with no display."""
+"""Draws charts with matplotlib, which needs no display."""
 
 import io
+import math
 import textwrap
-from itertools import cycle
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap
+from matplotlib.colors import LinearSegmentedColormap, ListedColormap
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 
-from tiapp.charts import Chart, Plot, Raster, Trace
+from tiapp.charts import Band, Chart, Heat, Marks, Plot, Raster
+from tiapp.charts.style import PALETTE, SPIKES, is_pale, ramp
+from tiapp.errors import UserError
+from tiapp.files import replacing
 
-_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#4aa8dd")
+Legend = list[tuple[Any, str]]  # each entry's artist and name
+
+_SIZE = (5.6, 3.3)  # inches, without the legend and the note
+_LETTERS = 70  # of a tick's size, that fit along the x axis
+_MOST_TICKS, _MOST_ENTRIES = 30, 64
+_MARKERS = "os^D*hpP"  # the window's shapes, in the same order
+_SLANTED: Any = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
 _INK, _MUTED, _FAINT = "#1b2230", "#5d6778", "#eef1f5"
-_STYLE = {
+# Each format without its date, so that the same chart gives the same bytes.
+_METADATA: dict[str, dict[str, None]] = {
+    "svg": dict.fromkeys(("Date", "Creator", "Format", "Type")),
+    "png": {},
+    "pdf": {"CreationDate": None},
+}
+_STYLE: Any = {
     "svg.fonttype": "none",  # text stays text
-    "svg.hashsalt": "tiapp",  # the same chart gives the same bytes
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "tiapp",
     "text.parse_math": False,
     "font.size": 9,
     "axes.spines.top": False,
@@ -27,127 +49,177 @@ _STYLE = {
 }
 
 
+def save(chart: Chart, path: Path) -> None:
+    if (kind := path.suffix.lower()[1:]) not in _METADATA:
+        raise UserError(f"Cannot save a chart as {path}. End the name in .svg, .png or .pdf.")
+    with replacing(path) as scratch:
+        scratch.write_bytes(_render(chart, kind))
+
+
 def svg(chart: Chart) -> str:
-    """An <svg> element, without the chart's title or note."""
-    with rc_context(_STYLE):  # type: ignore[arg-type]
-        figure = Figure((5.6, 3.5), dpi=240, layout="constrained")
-        axes = figure.subplots()
-        if isinstance(chart, Raster):
-            _raster(axes, chart)
-        else:
-            assert isinstance(chart, Plot)  # no reproduction has a heat map
-            _plot(axes, chart)
-            wide = max(len(trace.name) for trace in chart.traces) > 24
-            figure.legend(loc="outside lower center", ncols=2 if wide else 3 + 2 * _by_item(chart))
-        buffer = io.StringIO()
-        figure.savefig(
-            buffer, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
-        )
-    return "<svg" + buffer.getvalue().partition("<svg")[2]
+    """The chart as an <svg> element."""
+    return "<svg" + _render(chart, "svg").decode().partition("<svg")[2]
 
 
-def _by_item(plot: Plot) -> bool:
-    return all(trace.item is not None for trace in plot.traces)
+def plot(chart: Chart, axes: Axes | None) -> Axes:
+    with rc_context(_STYLE):
+        if axes is None:
+            from matplotlib import pyplot  # which chooses a display
+
+            return _fill(pyplot.figure(figsize=_SIZE, layout="constrained"), chart)
+        if legend := _draw(axes, chart):
+            axes.legend(*zip(*legend, strict=True))
+        return axes
 
 
-def _plot(axes: Axes, plot: Plot) -> None:
-    bars = [trace for trace in plot.traces if trace.style == "bars"]
-    colours, markers = cycle(_COLOURS), cycle("Do^s")
-    for trace in plot.traces:
-        x, spread = np.asarray(trace.x, float), _spread(trace)
-        if trace.published:
-            marker = next(markers)
-            face = _INK if marker == "D" else "white"
-            style = {
-                "fmt": marker,
-                "color": _INK,
-                "mfc": face,
-                "ms": 5,
-                "lw": 0.8,
-                "zorder": 4,
-                "clip_on": False,
-            }
-            x = x + 0.25 * (spread is not None)  # clear of our own whiskers
-            axes.errorbar(x, trace.y, spread, label=trace.name, **style)  # type: ignore[arg-type]
-        elif trace.style == "bars":
-            width = 0.8 / len(bars)
-            x = x - 0.4 + width * (bars.index(trace) + 0.5)
-            whiskers = {"ecolor": _INK, "lw": 1}
-            axes.bar(
-                x,
-                trace.y,
-                width,
-                yerr=spread,
-                color=next(colours),
-                label=trace.name,
-                error_kw=whiskers,
-            )
-        else:
-            marked = trace.alone().tolist() if trace.style == "line" else [True] * len(x)
-            shape = ("o" if any(marked) else "") + ("" if trace.style == "points" else "-")
-            axes.errorbar(
-                x,
-                trace.y,
-                spread,
-                fmt=shape,
-                markevery=marked,
-                color=next(colours),
-                ms=4,
-                label=trace.name,
-            )
+def _render(chart: Chart, kind: str) -> bytes:
+    with rc_context(_STYLE):
+        figure, buffer = Figure(_SIZE, dpi=240, layout="constrained"), io.BytesIO()
+        _fill(figure, chart)
+        figure.savefig(buffer, format=kind, metadata=_METADATA[kind], bbox_inches="tight")
+    return buffer.getvalue()
+
+
+def _fill(figure: Figure, chart: Chart) -> Axes:
+    """Draw the chart, with its legend and note beneath. The figure grows to make room for them."""
+    axes = figure.subplots()
+    note = textwrap.wrap(chart.note, 95)
+    legend = _draw(axes, chart)
+    columns = max(1, 76 // max((len(name) + 5 for _, name in legend), default=1))
+    note_height = 0.15 * len(note)  # inches
+    foot = note_height + (0.1 + 0.2 * math.ceil(len(legend) / columns) if legend else 0)
+    figure.set_figheight(height := _SIZE[1] + foot)
+    figure.set_layout_engine("constrained", rect=(0, foot / height, 1, _SIZE[1] / height))
+    figure.text(0.01, 0.005, "\n".join(note), **_small("left", "bottom"))
+    if legend:
+        place: Any = {"loc": "lower center", "bbox_to_anchor": (0.5, note_height / height)}
+        figure.legend(*zip(*legend, strict=True), ncols=columns, **place)
+    return axes
+
+
+def _draw(axes: Axes, chart: Chart) -> Legend:
+    banded = isinstance(chart, Plot) and chart.bands
+    axes.set_title(textwrap.fill(chart.title, 60), loc="left", size=10, pad=16 if banded else 8)
+    if isinstance(chart, Raster):
+        return _raster(axes, chart)
+    axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
+    return _heat(axes, chart) if isinstance(chart, Heat) else _plot(axes, chart)
+
+
+def _plot(axes: Axes, plot: Plot) -> Legend:
+    artists = {marks: _marks(axes, marks, plot.bar_width) for marks in plot.marks}
     for label, level in plot.levels.items():
         axes.axhline(level, color=_MUTED, lw=0.8, ls="--")
-        axes.text(
-            1.005,
-            level,
-            label,
-            transform=axes.get_yaxis_transform(),
-            color=_MUTED,
-            va="center",
-            size=8,
-        )
+        place = axes.get_yaxis_transform()
+        axes.text(1.005, level, label, transform=place, **_small("left", "center"))
     for index, band in enumerate(plot.bands):
-        axes.axvspan(band.start, band.stop, color=_FAINT, alpha=index % 2, lw=0)
-        middle = (band.start + band.stop) / 2
-        axes.text(
-            middle,
-            1.01,
-            band.label,
-            transform=axes.get_xaxis_transform(),
-            color=_MUTED,
-            ha="center",
-            size=7,
-        )
+        axes.axvspan(band.start, band.stop, color=_FAINT, alpha=index % 2, lw=0, zorder=0)
+        place = axes.get_xaxis_transform()
+        axes.text(band.middle, 1.01, band.label, transform=place, **_small("center", "bottom"))
     if plot.categories:
-        room = 66 // len(plot.categories)
-        if max(len(word) for name in plot.categories for word in name.split()) > room:
-            axes.set_xticks(range(len(plot.categories)), plot.categories, rotation=30, ha="right")
-        else:
-            axes.set_xticks(
-                range(len(plot.categories)), [textwrap.fill(name, room) for name in plot.categories]
-            )
-    if plot.y_range:
-        low, high = plot.y_range
-        axes.set_ylim(low, high + 0.03 * (high - low))
-    axes.set(xlabel=plot.x_label, ylabel=plot.y_label)
+        _name_columns(axes, plot.categories)
+    else:
+        axes.locator_params(axis="x", integer=plot.whole_x, steps=[1, 2, 5, 10])
+    axes.set(xlim=plot.x_limits(), ylim=plot.y_limits())
     axes.grid(axis="y", color=_FAINT)
+    legend = [(artists[marks], marks.trace.name) for marks in plot.legend()]
+    if len(legend) > _MOST_ENTRIES:
+        legend[_MOST_ENTRIES:] = [(Patch(visible=False), "…")]
+    return legend
 
 
-def _spread(trace: Trace) -> np.ndarray | None:
-    if trace.low is None or trace.high is None:
-        return None
-    return np.abs(np.array([trace.low, trace.high], float) - np.asarray(trace.y, float))
+def _marks(axes: Axes, marks: Marks, bar_width: float) -> Any:
+    """Draw one trace, and return what stands for it in a legend."""
+    trace, x, y = marks.trace, marks.x, marks.y
+    colour = _INK if marks.colour is None else PALETTE[marks.colour % len(PALETTE)]
+    if trace.low is not None and trace.high is not None:
+        low, high, shown = np.array(trace.low, float), np.array(trace.high, float), trace.marked()
+        ink = _INK if trace.style == "bars" else colour
+        axes.vlines(x[shown], low[shown], high[shown], ink, lw=1)
+        if trace.style == "line":
+            axes.fill_between(x, low, high, np.isfinite(y).tolist(), fc=colour, alpha=0.16)
+    if trace.style == "bars":
+        opacity = 0.3 if trace.published else 1
+        axes.bar(x[trace.marked()], y[trace.marked()], bar_width, color=colour, alpha=opacity)
+        return Patch(color=colour, alpha=opacity)
+    return axes.plot(
+        x,
+        y,
+        color=colour,
+        linestyle="none" if trace.style == "points" else "--" if trace.published else "-",
+        marker=_MARKERS[marks.shape] if trace.marked().any() else "none",
+        markevery=trace.marked().tolist(),
+        markersize=8 if _MARKERS[marks.shape] == "*" else 5,
+        markerfacecolor="white" if trace.published else colour,
+        clip_on=trace.style == "line",  # a marker at the edge of the range shows whole
+        in_layout=False,
+        zorder=4 if trace.published else 3,
+    )[0]
 
 
-def _raster(axes: Axes, raster: Raster) -> None:
+def _heat(axes: Axes, heat: Heat) -> Legend:
+    if not heat.values.size:
+        return []
+    (low, high), (rows, columns) = heat.limits(), heat.values.shape
+    shades = LinearSegmentedColormap.from_list("", ramp(heat.diverging))
+    image = axes.imshow(heat.values, shades, vmin=low, vmax=high, aspect="auto")
+    image.set_interpolation("nearest")
+    axes.figure.colorbar(image, ax=axes, label=heat.value_label).ax.spines[:].set_visible(False)
+    axes.spines[:].set_visible(False)
+    _name_columns(axes, heat.columns)
+    every = math.ceil(rows / 20)
+    axes.set_yticks(range(0, rows, every), heat.rows[::every])
+    widest = max(len(heat.text(value)) for value in (low, high))
+    if every == 1 and (widest + 1) * columns <= 0.8 * _LETTERS:
+        for row, column in np.argwhere(np.isfinite(heat.values)):
+            value = heat.values[row, column]
+            ink = _INK if is_pale(*shades(image.norm(value))[:3]) else "white"
+            axes.text(column, row, heat.text(value), **_small("center", "center", ink))
+    return []
+
+
+def _raster(axes: Axes, raster: Raster) -> Legend:
+    """Neurons run across and time down. Each spike is outlined, so that none is too thin to see."""
     steps, neurons = raster.firing.shape
-    shades = ListedColormap(["white", _INK, _COLOURS[1]])
-    extent = (0.5, neurons + 0.5, steps + 0.5, 0.5)
-    axes.imshow(
-        raster.firing, shades, vmin=0, vmax=2, aspect="auto", extent=extent, interpolation="nearest"
+    inks = [PALETTE[index] for index in SPIKES.values()]
+    across, down = np.arange(neurons + 1) + 0.5, np.arange(steps + 1) + 0.5
+    if raster.firing.any():
+        spikes, shades = np.ma.masked_equal(raster.firing, 0), ListedColormap(inks[::-1])
+        mesh = axes.pcolor(across, down, spikes, cmap=shades, clim=(1, 2), rasterized=True)
+        mesh.set(edgecolor="face", linewidth=0.1, antialiased=True)
+    edges = raster.edges(neurons)
+    scale = partial(np.interp, xp=across, fp=edges), partial(np.interp, xp=edges, fp=across)
+    axes.set_xscale("function", functions=scale)
+    axes.set(xlim=(0.5, neurons + 0.5), ylim=(max(steps, 1) + 0.5, 0.5))
+    axes.locator_params(axis="y", integer=True)
+    numbers = MaxNLocator(4, integer=True, steps=[1, 2, 5]).tick_values(raster.inputs, neurons)
+    axes.set_xticks(
+        [x for x in numbers if raster.inputs + 0.1 * (neurons - raster.inputs) < x <= neurons]
     )
-    middles = [(period.start + period.stop + 1) / 2 for period in raster.periods]
-    axes.set_yticks(middles, [period.label for period in raster.periods])
+    blocks = raster.blocks[:: 1 + len(raster.blocks) // 25]
+    axes.set_xticks(*_named(blocks), minor=True, size=7, **_SLANTED)
+    if raster.periods:
+        axes.secondary_yaxis("right").set_ticks(*_named(raster.periods))
     for period in raster.periods[1:]:
         axes.axhline(period.start + 0.5, color=_MUTED, lw=0.5)
-    axes.set(xlabel="Neuron (orange: driven by input)", ylabel="Step")
+    axes.set(xlabel="Neuron", ylabel="Time step")
+    return [(Patch(color=ink), name) for ink, name in zip(inks, SPIKES, strict=True)]
+
+
+def _named(bands: Sequence[Band]) -> tuple[list[float], list[str]]:
+    """Ticks for bands that count from 0, on an axis that counts from 1."""
+    return [band.middle + 0.5 for band in bands], [band.label for band in bands]
+
+
+def _name_columns(axes: Axes, names: Sequence[str]) -> None:
+    """Names along x: wrapped if their words fit, slanted if not, and thinned if very many."""
+    places = range(0, len(names), math.ceil(len(names) / _MOST_TICKS))
+    shown, room = names[:: places.step], _LETTERS // len(places) - 1
+    if any(len(word) > room for name in shown for word in name.split()):
+        axes.set_xticks(places, shown, **_SLANTED)
+    else:
+        axes.set_xticks(places, [textwrap.fill(name, room) for name in shown])
+
+
+def _small(across: str, down: str, colour: str = _MUTED) -> dict[str, Any]:
+    return {"ha": across, "va": down, "color": colour, "size": 8}

@@ -10,6 +10,7 @@ import numpy as np
 from PySide6.QtCore import QByteArray, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPainterPath, QPixmap, QTransform
 
+from tiapp.charts.style import shape_number
 from tiapp.design import Design, Look
 from tiapp.design.schema import Shape
 from tiapp.gui.theme import font, ink_on, palette_colour
@@ -26,28 +27,23 @@ class Looks:
 
     names: Sequence[str] = ()
     chosen: Sequence[Look] = ()
-    dealt: Sequence[int] = ()  # whose look each item has, if they are shuffled
+    shuffled: Sequence[int] = ()  # the item whose look each one takes, if looks are shuffled
 
     @classmethod
     def of(cls, design: Design) -> "Looks":
         """As the design's first agent sees them."""
         names, cohort = design.series.names, design.cohort
-        dealt = np.arange(len(names) if design.shuffle_looks else 0)
-        shuffle(new_stream(cohort.seed, cohort.first_agent, _PURPOSE), dealt)
+        shuffled = np.arange(len(names) if design.shuffle_looks else 0)
+        shuffle(new_stream(cohort.seed, cohort.first_agent, _PURPOSE), shuffled)
         chosen = tuple(design.looks.get(name, _PLAIN) for name in names)
-        return cls(names, chosen, tuple(dealt.tolist()))
+        return cls(names, chosen, tuple(shuffled.tolist()))
 
     def colour(self, item: int) -> QColor:
         chosen = self._look(item).colour
         return QColor(chosen) if chosen else palette_colour(self._owner(item))
 
     def shape(self, item: int) -> str:
-        owner = self._owner(item)
-        return self._look(item).shape or SHAPES[(owner + owner // len(SHAPES)) % len(SHAPES)]
-
-    def paint_marker(self, painter: QPainter, centre: QPointF, size: float, item: int) -> None:
-        """The item's shape in its colour."""
-        painter.fillPath(shape_path(self.shape(item), centre, size), self.colour(item))
+        return self._look(item).shape or SHAPES[shape_number(self._owner(item))]
 
     def paint_token(self, painter: QPainter, area: QRectF, item: int, named: bool = True) -> None:
         """The item as a subject sees it: its picture, or its shape with a short name on it."""
@@ -62,7 +58,7 @@ class Looks:
             target.moveCenter(area.center())
             painter.drawImage(target, picture)
         else:
-            self.paint_marker(painter, area.center(), size, item)
+            painter.fillPath(shape_path(self.shape(item), area.center(), size), self.colour(item))
             if named and self.shows_name(item):
                 name = self.names[item]
                 share = 0.38 if len(name) == 1 else 0.27
@@ -85,7 +81,7 @@ class Looks:
         return QIcon(pixmap)
 
     def _owner(self, item: int) -> int:
-        return self.dealt[item] if item < len(self.dealt) else item
+        return self.shuffled[item] if item < len(self.shuffled) else item
 
     def _look(self, item: int) -> Look:
         return self.chosen[self._owner(item)] if item < len(self.chosen) else _PLAIN

@@ -15,7 +15,7 @@ from PySide6.QtGui import QColor, QFont, QFontInfo, QIcon, QImage, QPainter, QPa
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
-from tiapp.charts import ON_DARK, PALETTE
+from tiapp.charts.style import ON_DARK, PALETTE, is_pale
 from tiapp.gui.settings import settings
 
 GAP = 8  # between neighbours, and between cards
@@ -148,10 +148,9 @@ def faded(colour: QColor | str, opacity: float) -> QColor:
 
 
 def ink_on(colour: QColor) -> QColor:
-    """White, unless its contrast with `colour` would be under 3 to 1."""
-    red, green, blue = colour.redF() ** 2.2, colour.greenF() ** 2.2, colour.blueF() ** 2.2
-    luminance = 0.2126 * red + 0.7152 * green + 0.0722 * blue
-    return QColor(LIGHT.text if luminance > 0.3 else LIGHT.surface)
+    """The colour of text that can be read on `colour`."""
+    pale = is_pale(colour.redF(), colour.greenF(), colour.blueF())
+    return QColor(LIGHT.text if pale else LIGHT.surface)
 
 
 @lru_cache(maxsize=256)

@@ -68,11 +68,12 @@ def _weights(run: Results) -> Plot:
     ]
     ends = run.phases[["phase", "last_trial", "trials"]].itertuples(index=False)
     bands = [Band(phase, last - trials, last) for phase, last, trials in ends]
+    bands = bands if len(bands) > 1 else []
     note = (
         f"τ = {agent['tau']:g}, δ = {agent['delta']:g}, seed {design.cohort.seed} (picked). "
         f"It ends as {agent['stack']}, after {agent['errors']} errors."
     )
-    return Plot(design.title, "Trial", "Weight", traces, bands=bands * (len(bands) > 1), note=note)
+    return Plot(design.title, "Trial", "Weight", traces, bands=bands, note=note)
 
 
 REPRODUCTIONS = (

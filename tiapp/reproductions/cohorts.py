@@ -54,8 +54,8 @@ class CohortCache:
         """The design's own cohort, on its own seed."""
         self.designs.append(design)
         if (key := to_toml(design)) not in self._done:
-            heavy = design.model.declaration.needs_compiling
-            results = simulate(design, self.jobs, self._count if heavy else None, self.cancel)
+            is_network = design.model.declaration.needs_compiling
+            results = simulate(design, self.jobs, self._count if is_network else None, self.cancel)
             if not results.complete:
                 raise Cancelled
             self._done[key] = results

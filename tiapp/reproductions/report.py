@@ -1,15 +1,18 @@
 """What a reproduction found: as a table, as words, and as files."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
+from tiapp.analysis.published import published
 from tiapp.charts import Chart
 from tiapp.data.folder import Folder
 from tiapp.data.writing import csv_bytes
-from tiapp.reproductions.verdicts import VERDICTS, Row
+from tiapp.reproductions.verdicts import RULES, VERDICTS, Row
+from tiapp.templates import render
+from tiapp.version import VERSION
 from tiapp.words import counted, first_few
 
 FILES = ("reproduction.csv", "reproduction.html")
@@ -75,9 +78,18 @@ class Report:
 
     def html(self) -> str:
         """One self-contained page, with the plots."""
-        from tiapp.reproductions.page import page  # matplotlib is slow to import
+        from tiapp.charts.drawing import svg  # matplotlib is slow to import
 
-        return page(self)
+        return render(
+            "reproduction.html",
+            report=self,
+            version=VERSION,
+            rules=RULES,
+            headings=HEADINGS,
+            cells=cells,
+            published=published,
+            svg=lambda chart: svg(replace(chart, title="", note="")),
+        )
 
     def files(self) -> dict[str, bytes]:
         """The table and the page, by file name."""

@@ -84,7 +84,9 @@ def by_counts(measure: str, variant: str, hits: Any, count: int, total: int) -> 
     """Our agents' `hits` against the paper's `count` out of `total`."""
     ours = int(np.sum(hits))
     p = scipy.stats.fisher_exact([[count, total - count], [ours, len(hits) - ours]]).pvalue
-    return Row(measure, variant, share(hits), 100 * count / total, "", "counts", _unless(p < 0.05))
+    return Row(
+        measure, variant, share(hits), 100 * count / total, "", "counts", _verdict(differs=p < 0.05)
+    )
 
 
 def by_means(
@@ -99,13 +101,13 @@ def by_means(
         ).pvalue
     else:
         p = float(ours.value == published)
-    return Row(measure, variant, ours, published, "", "means", _unless(p < 0.05))
+    return Row(measure, variant, ours, published, "", "means", _verdict(differs=p < 0.05))
 
 
 def by_print(measure: str, variant: str, ours: Figure, published: float) -> Row:
     low, high = ours.bounds
     reached = low - 0.5 <= published <= high + 0.5
-    return Row(measure, variant, ours, published, "", "printed", _unless(not reached))
+    return Row(measure, variant, ours, published, "", "printed", _verdict(differs=not reached))
 
 
 def by_claim(
@@ -124,7 +126,7 @@ def by_claim(
         limits = f"under {below:g}" if math.isinf(above) else f"over {above:g}"
     else:
         limits = f"{above:g} to {below:g}"
-    claim = f"{words} ({limits}{'%' * (ours.unit == '%')})"
+    claim = f"{words} ({limits}{'%' if ours.unit == '%' else ''})"
     return Row(measure, variant, ours, None, claim, "claim", verdict)
 
 
@@ -133,5 +135,5 @@ def by_picking(measure: str, variant: str, shown: bool, others: Any, words: str)
     return Row(measure, variant, share(others), None, words, "kind", PICKED if shown else DIFFERS)
 
 
-def _unless(differs: Any) -> str:
+def _verdict(differs: Any) -> str:
     return DIFFERS if differs else AGREES

@@ -119,6 +119,39 @@ def test_any_series_gives_a_chart_or_a_reason(series):
     assert drawn >= {"learning", "pairs", "serial-position", "pseudo-triads", "census"}
 
 
+def test_each_effect_says_what_its_axes_show(results):
+    distance = "Distance in rank (1 is a premise)"
+    labels = {
+        "learning": ("Trial", "Premises right (%)"),
+        "phases": ("Phase", "Premises right (%)"),
+        "criterion": ("Phase", "Trials"),
+        "failures": ("Phase failed", "Agents (%)"),
+        "pairs": ("Pair", "Chose the first item (%)"),
+        "serial-position": ("Premise", "Right (%)"),
+        "end-anchor": ("Pairs", "Right (%)"),
+        "distance": (distance, "Right (%)"),
+        "distance-with-ends": (distance, "Right (%)"),
+        "triads": ("Item chosen", "Choices (%)"),
+        "each-triad": ("Triad", "Right (%)"),
+        "pseudo-triads": ("Board", "Right (%)"),
+        "census": ("First three rules", "Agents (%)"),
+        "latency-distance": (distance, "Latency"),
+        "latency-position": ("Premise", "Latency"),
+        "strength": (distance, "Normalised difference"),
+        "strength-raw": (distance, "Difference in cosine"),
+        "heat-map": ("Step δ", "Threshold τ"),
+        "sweep": ("Step δ", "Met every criterion (%)"),
+    }
+    decoded = tally(
+        results.trials.assign(decoding_strength=1, cosine_difference=1), "A > B > C > D > E"
+    )
+    doubled = tally_cohort(design_of({"sets": "pseudo-triads", "trials": 20}))
+    special = {"strength": decoded, "strength-raw": decoded, "pseudo-triads": doubled}
+    charts = {name: effect(name, special.get(name, results)).chart for name in EFFECTS}
+    assert {name: (chart.x_label, chart.y_label) for name, chart in charts.items()} == labels
+    assert charts["heat-map"].value_label == "Met every criterion (%)"
+
+
 def test_agents_stopped_by_a_fault_are_failures(puppet):
     results = puppet("11f", {"trials": 5, "until": {"correct": 4, "of": 4}}, agents=2)
     assert ours("failures", results)["mean"].to_dict() == {"a fault": 100, "in all": 100}

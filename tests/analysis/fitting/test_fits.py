@@ -157,6 +157,7 @@ def test_charts_set_the_fitted_beside_the_observed():
     trials = simulated("rl-elo", 3)
     fits = tiapp.fit(trials, ["rl-elo", "q-learning"])
     chart = next(c for c in fits.charts("2") if c.title.endswith("board"))
+    assert (chart.x_label, chart.y_label) == ("Board", "Right (%)")
     observed, best, worst = chart.traces
     at, own = (
         chart.categories.index("BD"),

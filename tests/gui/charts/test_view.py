@@ -15,12 +15,12 @@ from tiapp.gui.charts.canvas import round_ticks
 from tiapp.gui.theme import DARK, PAD, palette_colour, theme
 
 X = np.arange(4)
-SERIES = [
+TRACES = [
     Trace("=1+1", X, [1, 2, 3, 4], [0, 1, 2, 3], [2, 3, 4, 5], "bars"),
     Trace("<b>x</b>", X, [4, np.nan, 2, 1], style="line-points"),
     Trace("紅", X, [2, 2, 2, 2], X, X + 3, "points", published=True),
 ]
-PLOT = Plot("A & <b>", "Pair", "Right", SERIES, ["AB", "BC", "CD", "DE"], levels={"Chance": 2.5})
+PLOT = Plot("A & <b>", "Pair", "Right", TRACES, ["AB", "BC", "CD", "DE"], levels={"Chance": 2.5})
 HEAT = Heat(
     "Heat", "x", "y", "v", ["a", "b", "c"], ["p", "q"], np.array([[0, 1, np.nan], [3, 4, 5]])
 )
@@ -156,12 +156,14 @@ def test_sorting_by_onset_puts_the_earlier_neuron_first(view):
         Raster("", np.zeros((0, 10), np.uint8)),
     ],
 )
-def test_empty_and_flat_charts_are_drawn_without_error(qtbot, view, chart):
+def test_empty_and_flat_charts_are_drawn_without_error(qtbot, view, chart, tmp_path):
     with qtbot.captureExceptions() as raised:
         view.set_chart(chart)
         view.grab()
         view.canvas.tip(view.canvas.area.center())
     assert not raised
+    chart.save(tmp_path / "chart.svg")
+    assert QSvgRenderer(str(tmp_path / "chart.svg")).isValid()
 
 
 def test_ticks_are_round_and_have_the_digits_they_need():

@@ -26,7 +26,7 @@ def test_a_click_on_the_scoreboard_opens_the_run_behind_the_cell(
     settle(cohort)
     assert cohort.gallery.isVisible() and cohort.run.design == cell.design
     pairs = cohort.gallery.page.charts["pairs"]
-    assert table.item(0, 0).text() == f"{pairs.series[0].y[pairs.categories.index('BD')] - 50:.0f}"
+    assert table.item(0, 0).text() == f"{pairs.traces[0].y[pairs.categories.index('BD')] - 50:.0f}"
     cohort.document.undo_stack.undo()
     assert cohort.document.design == before
 

@@ -43,6 +43,19 @@ def test_every_page_of_every_model_is_drawn_and_fits_the_window(user, caplog):
         assert not caplog.records
 
 
+def test_the_charts_of_an_agent_say_what_their_axes_show(user):
+    user.go_to(14)
+    labels = []
+    for title in ("Over trials", "Accuracy"):
+        user.inspect.show_page(title)
+        user.settle()
+        chart = user.inspect.wide.pages.page.views[0].chart
+        labels.append((chart.x_label, chart.y_label))
+    assert labels == [("Trial", "Item weight"), ("Trial", "Right (%)")]
+    pairs = user.inspect.wide.tested.chart.chart
+    assert (pairs.x_label, pairs.y_label) == ("Paired with", "Item")
+
+
 def test_a_dead_network_says_so_in_place_of_an_empty_map(user_of):
     dead = {"name": "ca3", "neurons": 512, "test_inhibition": 5.0, "start_weight": 0.05}
     user = user_of(design_of({"trials": 5}, model=dead))

@@ -77,7 +77,7 @@ def tally_cohort(
 
 
 def _with_sweep(counted: Tally, design: Design) -> Tally:
-    """The tally, told of each key that is swept over several values and of its name in words."""
+    """The tally with `swept` and `switches` set, for the keys that take several values."""
     sweep = design.cohort.sweep
     models = [get_model(str(name)) for name in sweep.get("model", [design.model.name])]
     titles = {p.name: p.title for model in models for p in model.parameters} | {"model": "Model"}

@@ -1,4 +1,4 @@
-"""Trials boiled down to each agent's counts, which is all that the effects need."""
+"""Each agent's counts of outcomes, from which every effect is worked out."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace

@@ -10,13 +10,12 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from tiapp.analysis.effects.counts import Tally, ratio
-from tiapp.charts import Chart, Plot, Trace
+from tiapp.charts import Chart, Plot, Style, Trace
 from tiapp.errors import UserError, suggest
 from tiapp.models import get_model, model_names
 from tiapp.words import counted, unique_labels
 
 Groups = Mapping[str, Tally]
-Style = Literal["line", "points", "line-points", "bars"]
 ONLY_REJECTED = "Only rejected agents have a score. Count rejected agents to see it."
 _Z = 1.959964
 _MOST_MARKS = 70  # more levels than this are drawn as a line
@@ -169,7 +168,9 @@ def _part_name(tally: Tally, key: str, value: str) -> str:
     if key == "passed":
         return "passed" if value == "1" else "rejected"
     title = tally.noun if key == "agent" else tally.swept.get(key, key)
-    return value if key == "model" else f"{title}{':' * (key in tally.switches)} {value}"
+    if key == "model":
+        return value
+    return f"{title}: {value}" if key in tally.switches else f"{title} {value}"
 
 
 def _own_name(tally: Tally) -> str:
@@ -177,7 +178,7 @@ def _own_name(tally: Tally) -> str:
     return worded(tally, "model", models[0]) if len(models) == 1 else f"{tally.noun}s"
 
 
-def who_counts(tallies: Sequence[Tally], n: int, everyone: bool) -> str:
+def sample_note(tallies: Sequence[Tally], n: int, everyone: bool) -> str:
     """The sentence that gives n, and says whether rejected agents count."""
     nouns = {tally.noun for tally in tallies}
     text = f"n = {counted(n, nouns.pop()) if len(nouns) == 1 else f'{n:,} in all'}"
@@ -185,19 +186,17 @@ def who_counts(tallies: Sequence[Tally], n: int, everyone: bool) -> str:
         return f"{text}; no criterion."
     if not (rejected := sum(int((~tally.passed).sum()) for tally in tallies)):
         return f"{text}; none was rejected."
-    return (
-        f"{text}; rejected agents count."
-        if everyone
-        else f"{text}; {rejected:,} rejected left out."
-    )
+    if everyone:
+        return f"{text}; rejected agents count."
+    return f"{text}; {rejected:,} rejected left out."
 
 
-def which_phases(phases: Sequence[str]) -> str:
+def phases_note(phases: Sequence[str]) -> str:
     shown = [*phases[:2], "…", phases[-1]] if len(phases) > 4 else phases
-    return f"Phase{'s' * (len(phases) > 1)}: {', '.join(shown)}." if phases else ""
+    return f"Phase{'s' if len(phases) > 1 else ''}: {', '.join(shown)}." if phases else ""
 
 
-def nobody(tally: Tally, values: np.ndarray) -> NotApplicable:
+def no_scores(tally: Tally, values: np.ndarray) -> NotApplicable:
     """Why no agent that counts has one of these scores."""
     if np.isnan(values).all():
         return NotApplicable(f"No {tally.noun} has a score for this.")
@@ -252,7 +251,7 @@ def compare(
         marks = part.rows
         if style.startswith("line"):
             marks = _with_gaps(marks, part.levels if layout.numeric else levels, x)
-        traces.append(_trace(name, marks, x, style, shift * (style == "line-points")))
+        traces.append(_trace(name, marks, x, style, shift if style == "line-points" else 0))
     tallies = [tally for tally, _ in scored]
     offered = [o for tally in tallies for o in overlays(tally) if options.published]
     published = list({(o.name, *o.values.items()): o for o in offered}.values())
@@ -264,8 +263,8 @@ def compare(
     rejected = [part.name for part in parts if part.all_rejected]
     absent = [part.name for part in parts if not (part.rows or part.all_rejected)]
     note = [
-        who_counts(tallies, sum(part.n for part in parts), options.rejected or layout.everyone),
-        which_phases(list(dict.fromkeys(p for _, scores in scored for p in scores.phases))),
+        sample_note(tallies, sum(part.n for part in parts), options.rejected or layout.everyone),
+        phases_note(list(dict.fromkeys(p for _, scores in scored for p in scores.phases))),
         *dict.fromkeys(scores.remark for _, scores in scored),
         f"All rejected: {', '.join(rejected)}." if rejected else "",
         f"Nothing to show for {', '.join(absent)}." if absent else "",
@@ -296,7 +295,7 @@ def _parts(
             rows = [row for row in rows if (row.n or 0) >= least]
             yield _Part(name, len(values), rows, levels=scores.levels)
         else:
-            reason = nobody(tally, scores.values[members])
+            reason = no_scores(tally, scores.values[members])
             yield _Part(name, reason=reason, all_rejected=not tally.passed[members].any())
 
 

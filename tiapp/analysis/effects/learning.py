@@ -28,7 +28,7 @@ def learning_curve(tally: Tally, options: Options) -> Scores:
         [f"{start}-{stop}" for start, stop in zip(first, last, strict=True)],
         100 * ratio(curve[..., 1], curve.sum(axis=2)),
         order=((first + last) / 2).tolist(),
-        remark="Drawn while half remain." * (len(tally.agents) > 1),
+        remark="Drawn while half remain." if len(tally.agents) > 1 else "",
     )
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 
@@ -10,12 +9,11 @@ from tiapp.analysis.effects.counts import DIFFERENCE, STRENGTH, Tally
 from tiapp.analysis.effects.findings import Overlay
 from tiapp.analysis.published import published
 
-_paper = cache(published)
 _T_29 = 2.045  # turns a standard error over 30 networks into a 95% interval
 
 
 def pairs(tally: Tally) -> list[Overlay]:
-    bryson, wu = _paper("bryson2007"), _paper("wu2001")
+    bryson, wu = published("bryson2007"), published("wu2001")
     if items := _items(tally, 5):
         monkeys = bryson["boards"]["BD"]["monkeys"][0]
         return [Overlay(bryson["credits"]["monkeys"], {_label(tally, items, "BD"): monkeys})]
@@ -40,13 +38,13 @@ def pairs(tally: Tally) -> list[Overlay]:
 def decoding(tally: Tally) -> list[Overlay]:
     if not _items(tally, 7) or DIFFERENCE not in tally.measures:
         return []
-    figure = _paper("wu2001")["figure_2"]
+    figure = published("wu2001")["figure_2"]
     return [_networks(list(map(str, figure["distances"])), figure["difference"], figure["sem"])]
 
 
 def ranks(tally: Tally) -> list[Overlay]:
     """The monkeys' figures are over all ten triads."""
-    outcomes, bryson = tally.outcomes, _paper("bryson2007")
+    outcomes, bryson = tally.outcomes, published("bryson2007")
     if not _items(tally, 5) or len(np.unique(outcomes.board[outcomes.triad], axis=0)) < 10:
         return []
     values = dict(zip(("Best", "Middle", "Worst"), bryson["triads"]["monkeys"], strict=True))
@@ -56,7 +54,7 @@ def ranks(tally: Tally) -> list[Overlay]:
 def triads(tally: Tally) -> list[Overlay]:
     if not (items := _items(tally, 5)):
         return []
-    bryson = _paper("bryson2007")
+    bryson = published("bryson2007")
     values = {_label(tally, items, "BCD"): bryson["boards"]["BCD"]["monkeys"][0]}
     return [Overlay(bryson["credits"]["monkeys"], values)]
 
@@ -64,7 +62,7 @@ def triads(tally: Tally) -> list[Overlay]:
 def stacks(tally: Tally) -> list[Overlay]:
     if not (names := published_stacks(tally)):
         return []
-    bryson = _paper("bryson2007")
+    bryson = published("bryson2007")
     monkeys = bryson["table_2"]["monkeys"]
     shares = [100 * count / monkeys["total"] for count in monkeys["counts"]]
     credit = f"{bryson['credits']['monkey_stacks']}, n = {monkeys['total']}"
@@ -76,7 +74,7 @@ def published_stacks(tally: Tally) -> list[str]:
     if not (items := _items(tally, 5)):
         return []
     names = {letter: tally.series.names[item] for letter, item in items.items()}
-    stacks = _paper("bryson2007")["table_2"]["stacks"]
+    stacks = published("bryson2007")["table_2"]["stacks"]
     return [re.sub("[A-E]", lambda letter: names[letter[0]], stack) for stack in stacks]
 
 

@@ -4,14 +4,14 @@ import numpy as np
 
 from tiapp import limits
 from tiapp.analysis.effects.counts import LATENCY, Tally, ratio
-from tiapp.analysis.effects.findings import NotApplicable, Options, Scores, which_phases
+from tiapp.analysis.effects.findings import NotApplicable, Options, Scores, phases_note
 
 
-def nothing(what: str, options: Options) -> NotApplicable:
+def not_shown(what: str, options: Options) -> NotApplicable:
     """Says that no `what` was shown in the phases that count."""
     if options.phases is None:
         return NotApplicable(f"No {what} was shown.")
-    return NotApplicable(f"No {what} was shown here. {which_phases(options.phases)}")
+    return NotApplicable(f"No {what} was shown here. {phases_note(options.phases)}")
 
 
 def levels_of(keys: np.ndarray, counted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -26,7 +26,7 @@ def by_pair(tally: Tally, options: Options) -> Scores:
     counted = outcomes.counted(outcomes.premise, options.phases)
     counted |= outcomes.counted(outcomes.pair & ~outcomes.premise, options.phases)
     if not counted.any():
-        raise nothing("pair", options)
+        raise not_shown("pair", options)
     return _each_pair(tally, counted)
 
 
@@ -34,7 +34,7 @@ def serial_position(tally: Tally, options: Options, measure: str | None = None) 
     _require(tally, measure)
     counted = tally.outcomes.counted(tally.outcomes.premise, options.phases)
     if not counted.any():
-        raise nothing("premise", options)
+        raise not_shown("premise", options)
     return _each_pair(tally, counted, measure)
 
 
@@ -45,7 +45,7 @@ def end_anchor(tally: Tally, options: Options) -> Scores:
     counted = outcomes.counted(outcomes.pair & (outcomes.distance > 0), options.phases)
     with_end, inner = (outcomes.distance[counted & (outcomes.has_end == k)] for k in (True, False))
     if not len(with_end) or not len(inner):
-        raise nothing(f"pair with{'out' * bool(len(with_end))} an end item", options)
+        raise not_shown(f"pair {'without' if len(with_end) else 'with'} an end item", options)
     # Pairs with an end item lie further apart, so each is compared with others at its distance.
     if len(shared := np.intersect1d(with_end, inner)):
         counted &= np.isin(outcomes.distance, shared)
@@ -71,7 +71,7 @@ def distance(
     counted = outcomes.counted(wanted, options.phases)
     if not (counted & ~outcomes.premise).any():
         what = "untrained pair with a right answer" + ("" if ends else " and no end item")
-        raise nothing(what, options)
+        raise not_shown(what, options)
     level, examples = levels_of(outcomes.distance, counted)
     steps = outcomes.distance[examples].tolist()
     values = _measured(tally, level, len(steps), measure)
@@ -105,7 +105,7 @@ def _measured(tally: Tally, level: np.ndarray, levels: int, measure: str | None)
 
 
 def _unit(tally: Tally, measure: str | None) -> str:
-    return "A model’s unit is arbitrary." * (measure == LATENCY and tally.noun == "agent")
+    return "A model’s unit is arbitrary." if measure == LATENCY and tally.noun == "agent" else ""
 
 
 def _require(tally: Tally, measure: str | None) -> None:

@@ -37,7 +37,7 @@ def _accuracy(tally: Tally, options: Options, wanted: np.ndarray, what: str) -> 
     outcomes = tally.outcomes
     counted = outcomes.counted(wanted, options.phases)
     if not counted.any():
-        raise pairs.nothing(what, options)
+        raise pairs.not_shown(what, options)
     return _one(tally.percent(counted - 1, 1, outcomes.correct), outcomes.phases_of(counted))
 
 

@@ -14,16 +14,15 @@ from tiapp.analysis.effects.findings import (
     NotApplicable,
     Options,
     Scores,
-    Style,
     compare,
     distinct,
     estimate,
-    nobody,
-    which_phases,
-    who_counts,
+    no_scores,
+    phases_note,
+    sample_note,
 )
 from tiapp.analysis.effects.scores import SCORES, Score
-from tiapp.charts import Heat
+from tiapp.charts import Heat, Style
 from tiapp.errors import UserError, suggest
 
 _MOST_LINES = 8
@@ -38,7 +37,7 @@ def heat_map(groups: Groups, options: Options) -> Finding:
     everyone = options.rejected or score.everyone
     counts = ~np.isnan(scores.values[:, 0]) & (tally.passed | everyone)
     if not counts.any():
-        raise nobody(tally, scores.values)
+        raise no_scores(tally, scores.values)
     cell = (row * len(columns) + column)[counts]
     order, sizes = cell.argsort(), np.bincount(cell, minlength=len(rows) * len(columns))
     table = np.full((sizes.max(), len(sizes)), np.nan)  # a column of scores for each cell
@@ -48,9 +47,9 @@ def heat_map(groups: Groups, options: Options) -> Finding:
     margin = np.fmax.reduce(np.fmax(found.high - found.mean, found.mean - found.low))
     each = f"{sizes.min():,}" + (f" to {sizes.max():,}" if np.ptp(sizes) else "")
     note = [
-        who_counts([tally], len(cell), everyone),
+        sample_note([tally], len(cell), everyone),
         f"{each} a cell" + ("." if np.isnan(margin) else f"; 95% intervals reach ±{margin:.3g}."),
-        which_phases(scores.phases),
+        phases_note(scores.phases),
         _pooled(tally, keys),
     ]
     heat = Heat(

@@ -5,7 +5,7 @@ import numpy as np
 from tiapp import limits
 from tiapp.analysis.effects.counts import Tally, ratio
 from tiapp.analysis.effects.findings import NotApplicable, Options, Scores
-from tiapp.analysis.effects.pairs import levels_of, nothing
+from tiapp.analysis.effects.pairs import levels_of, not_shown
 
 RANKS = ("Best", "Middle", "Worst")
 _MOST_TRIADS = 220  # those of twelve items
@@ -44,7 +44,7 @@ def pseudo_triads(tally: Tally, options: Options) -> Scores:
 
     doubled = counted(~outcomes.pair & ~outcomes.triad)
     if not doubled.any():
-        raise nothing("pseudo-triad (a pair with one item twice, such as BBD)", options)
+        raise not_shown("pseudo-triad (a pair with one item twice, such as BBD)", options)
     items = outcomes.leader * limits.ITEMS + outcomes.other
     pairs = counted(outcomes.pair & np.isin(items, items[doubled]))
     better_twice = outcomes.board[:, 1] == outcomes.answer
@@ -64,5 +64,5 @@ def _ranked(tally: Tally, options: Options) -> tuple[np.ndarray, np.ndarray]:
     ordered = outcomes.triad & (np.sort(ranks, axis=1) == np.arange(3)).all(axis=1)
     counted = outcomes.counted(ordered, options.phases)
     if not counted.any():
-        raise nothing("triad of three ranked items", options)
+        raise not_shown("triad of three ranked items", options)
     return counted, ranks

@@ -1,4 +1,4 @@
-"""Draws the values of tiapp.charts."""
+"""Draws the charts of tiapp.charts in the window."""
 
 from tiapp.gui.charts.values import LivePlot, LiveRaster
 from tiapp.gui.charts.view import ChartGrid, ChartView

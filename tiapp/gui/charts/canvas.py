@@ -1,4 +1,8 @@
-"""What every kind of chart shares: a pyqtgraph view with a title, axes and a note round it."""
+"""What every kind of chart shares: a pyqtgraph view with a title, axes and a note round it.
+
+The axes are painted here. pyqtgraph's `AxisItem` cannot slant or shorten a name, reads labels as
+HTML, and with its legend adds about 15% to a frame of the raster (tests/benchmarks/window.py).
+"""
 
 import math
 from collections.abc import Sequence
@@ -9,6 +13,7 @@ from PySide6.QtCore import QEvent, QLineF, QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPainter
 from PySide6.QtWidgets import QToolTip, QWidget
 
+from tiapp.charts import Band, Range
 from tiapp.gui.looks import Looks
 from tiapp.gui.painting import (
     CENTRE,
@@ -72,7 +77,7 @@ class Canvas(pg.GraphicsView):
         self.viewport().update()
 
     def export(self, painter: QPainter) -> None:
-        """pyqtgraph's export mode draws markers as shapes; its own SVG exporter fails on them."""
+        """Paint for a file, with markers as shapes. pyqtgraph's SVG exporter fails on them."""
         self.resizeEvent(None)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         items = [item for item in self.scene().items() if hasattr(item, "setExportMode")]
@@ -110,6 +115,10 @@ class Canvas(pg.GraphicsView):
     def line(self) -> float:
         """The height of a line of small text."""
         return metrics(self.small).height()
+
+    def set_range(self, x: Range, y: Range) -> None:
+        if [list(x), list(y)] != self.box.state["targetRange"]:
+            self.box.setRange(xRange=x, yRange=y, padding=0)
 
     def widest(self, ticks: Ticks) -> float:
         return max((text_width(text, self.small) for _, text in ticks), default=0)
@@ -168,13 +177,9 @@ class Canvas(pg.GraphicsView):
 
     def paint_x_axis(self, painter: QPainter, ticks: Ticks, slanted: bool, label: str) -> None:
         top, muted = self.area.bottom() + 4, colours().muted
-        if len(ticks) > 1:
-            pitch = abs(self.x_at(ticks[1][0]) - self.x_at(ticks[0][0]))
-            shown = thinned(ticks, pitch, self.line if slanted else self.widest(ticks) + 3)
-        else:
-            shown = ticks
+        pitch = self.x_at(ticks[1][0]) - self.x_at(ticks[0][0]) if len(ticks) > 1 else 0
         length = self._slant_length(ticks)
-        for x, text in shown:
+        for x, text in thinned(ticks, pitch, self.line if slanted else self.widest(ticks) + 3):
             if slanted:
                 painter.save()
                 painter.translate(self.x_at(x), top + 3)
@@ -216,9 +221,7 @@ class Canvas(pg.GraphicsView):
         y = math.floor(y) + 0.5
         painter.drawLine(QLineF(self.area.left(), y, self.area.right(), y))
 
-    def paint_bands(
-        self, painter: QPainter, bands: Sequence[Any], shade: QColor | str | None
-    ) -> None:
+    def paint_bands(self, painter: QPainter, bands: Sequence[Band], shade: str | None) -> None:
         """Stretches of x, named above the data, with every other one shaded."""
         area = self.area
         for index, band in enumerate(bands):

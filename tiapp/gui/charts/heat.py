@@ -5,21 +5,14 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import (
-    QColor,
-    QFocusEvent,
-    QImage,
-    QKeyEvent,
-    QLinearGradient,
-    QMouseEvent,
-    QPainter,
-)
+from PySide6.QtGui import QColor, QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
 from tiapp.charts import Heat
+from tiapp.charts.style import ramp
 from tiapp.gui.charts.canvas import Canvas, Ticks, thinned
 from tiapp.gui.painting import CENTRE, RIGHT, pen, rounded, text_width, write
-from tiapp.gui.theme import LIGHT, colours, ink_on
+from tiapp.gui.theme import DARK, colours, ink_on
 
 _MOST_TILES = 600  # a larger map is drawn as one image
 _MOST_NAMES = 100
@@ -32,27 +25,8 @@ _MOVES = {
 }
 
 
-def ramp(diverging: bool) -> tuple[str, ...]:
-    """Colours from the lowest value to the highest: blue, or orange through neutral to blue."""
-    if colours() is LIGHT:
-        if diverging:
-            return ("#c2500a", "#f3b27e", "#eceef2", "#8dbde6", "#1c69b0")
-        return ("#eef3fa", "#a9cbec", "#4b93d1", "#123f7a")
-    if diverging:
-        return ("#f28e3c", "#96552b", "#303642", "#2a5f94", "#58a9ee")
-    return ("#232b3a", "#25507f", "#3d8ed3", "#bfe1ff")
-
-
-def shades(shares: np.ndarray, diverging: bool) -> np.ndarray:
-    """Opaque ARGB for each share from 0 to 1, and clear for NaN."""
-    stops = np.array([QColor(colour).getRgb() for colour in ramp(diverging)])
-    places = np.linspace(0, 1, len(stops))
-    result = np.full(shares.shape, 0xFF000000, np.uint32)
-    for channel, shift in enumerate((16, 8, 0)):
-        level = np.interp(np.nan_to_num(shares), places, stops[:, channel])
-        result |= level.astype(np.uint32) << shift
-    result[np.isnan(shares)] = 0
-    return result
+def colour_map(diverging: bool) -> pg.ColorMap:
+    return pg.ColorMap(None, ramp(diverging, colours() is DARK))
 
 
 class HeatCanvas(Canvas):
@@ -63,33 +37,25 @@ class HeatCanvas(Canvas):
         super().__init__(parent)
         self.box.invertY(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._shades = np.zeros((0, 0), np.uint32)
+        self._shades = np.zeros((0, 0, 4), np.uint8)
         self._range = (0.0, 1.0)
         self._slanted = False
         self._cursor = (0, 0)
 
     def prepare(self) -> None:
         chart = self.chart
-        values = np.asarray(chart.values, float)
-        known = values[np.isfinite(values)]
-        if chart.value_range:
-            self._range = chart.value_range
-        elif not len(known):
-            self._range = (0.0, 1.0)
-        elif chart.diverging:
-            self._range = (-np.abs(known).max(), np.abs(known).max())
-        else:
-            self._range = (known.min(), known.max())
-        low, high = self._range
-        shares = (values - low) / (high - low) if high > low else values * 0 + 0.5
+        self._range = low, high = chart.limits()
+        shares = (np.asarray(chart.values, float) - low) / ((high - low) or 1)
         if len(shares) > _MOST_ROWS:
             starts = np.linspace(0, len(shares), _MOST_ROWS + 1).astype(int)
             shares = np.add.reduceat(shares, starts[:-1]) / np.diff(starts)[:, None]
-        self._shades = shades(shares, chart.diverging)
+        self._shades = colour_map(self.chart.diverging).map(
+            np.nan_to_num(shares)
+        )  # [row, column, RGBA]
+        self._shades[np.isnan(shares)] = 0
         rows, columns = max(len(chart.rows), 1), max(len(chart.columns), 1)
         self._cursor = (min(self._cursor[0], rows - 1), min(self._cursor[1], columns - 1))
-        if [[0, columns], [0, rows]] != self.box.state["targetRange"]:
-            self.box.setRange(xRange=(0, columns), yRange=(0, rows), padding=0)
+        self.set_range((0, columns), (0, rows))
 
     def _ticks(self) -> tuple[Ticks, Ticks]:
         """Every column and row or, of very many, as many as could be read."""
@@ -120,8 +86,8 @@ class HeatCanvas(Canvas):
         self.paint_y_axis(painter, thinned(rows, pitch, self.line * 0.85), chart.y_label)
         if chart.value_label:
             self._paint_key(painter)
-        if self._shades.size > _MOST_TILES:
-            image = pg.functions.ndarray_to_qimage(self._shades, QImage.Format.Format_ARGB32)
+        if chart.values.size > _MOST_TILES:
+            image = pg.functions.ndarray_to_qimage(self._shades, QImage.Format.Format_RGBA8888)
             painter.drawImage(self.area, image)
         elif self._shades.size:
             self._paint_tiles(painter)
@@ -133,14 +99,15 @@ class HeatCanvas(Canvas):
         width, height = tile.width(), tile.height()
         gap = 1.0 if min(width, height) > 9 else 0.0
         tile.adjust(gap, gap, -gap, -gap)
-        cells = [(r, c, self._text(self.chart.values[r, c])) for r, c in np.argwhere(self._shades)]
+        known = np.argwhere(self._shades[..., 3])
+        cells = [(r, c, self.chart.text(self.chart.values[r, c])) for r, c in known]
         widest = max((text_width(text, self.small) for *_, text in cells), default=0)
         legible = widest <= width - 3 and height >= self.line * 0.85
         spare = min(width / (widest or 1), height / self.line) / 2.5
         size = self.small * min(max(int(spare * 4) / 4, 1), 1.5)  # larger in large cells
         for row, column, text in cells:
             place = tile.translated(column * width, row * height)
-            colour = QColor.fromRgba(int(self._shades[row, column]))
+            colour = QColor(*self._shades[row, column].tolist())
             if legible:
                 rounded(painter, place, 3 * gap, colour)
                 write(painter, place, text, ink_on(colour), size, CENTRE)
@@ -148,23 +115,19 @@ class HeatCanvas(Canvas):
                 painter.fillRect(place, colour)
 
     def _paint_key(self, painter: QPainter) -> None:
-        low, high = (self._text(value) for value in self._range)
+        """One line high. pyqtgraph's `ColorBarItem` needs an axis and a label beneath it."""
+        low, high = (self.chart.text(value) for value in self._range)
         top, muted = self.room().top(), colours().muted
         right = self.width() - text_width(high, self.small) - 4
         length = min(80 * self.zoom, self.width() / 6)
         bar = QRectF(right - length, top + self.line * 0.27, length, self.line * 0.46)
-        gradient = QLinearGradient(bar.topLeft(), bar.topRight())
-        stops = ramp(self.chart.diverging)
-        for k, colour in enumerate(stops):
-            gradient.setColorAt(k / (len(stops) - 1), QColor(colour))
-        painter.fillRect(bar, gradient)
+        painter.fillRect(
+            bar, colour_map(self.chart.diverging).getGradient(bar.topLeft(), bar.topRight())
+        )
         write(painter, QRectF(0, top, self.width(), self.line), high, muted, self.small, RIGHT)
         write(painter, QRectF(0, top, bar.left() - 4, self.line), low, muted, self.small, RIGHT)
         room = bar.left() - text_width(low, self.small) - 12
         write(painter, QRectF(0, top, room, self.line), self.chart.value_label, muted, self.small)
-
-    def _text(self, value: float) -> str:
-        return self.chart.value_format.format(value)
 
     def _cell_at(self, point: QPointF) -> tuple[int, int] | None:
         place = self.box.mapSceneToView(point)
@@ -180,7 +143,7 @@ class HeatCanvas(Canvas):
             f"{chart.y_label} {chart.rows[cell[0]]}",
             f"{chart.x_label} {chart.columns[cell[1]]}",
         )
-        value = f"{chart.value_label} {self._text(chart.values[cell])}"
+        value = f"{chart.value_label} {self.chart.text(chart.values[cell])}"
         return "\n".join(line.strip() for line in (*names, value))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

@@ -43,9 +43,6 @@ class LiveCanvas(PlotCanvas):
         super().export(painter)
         self.draw(whole)
 
-    def x_range(self, bar_width: float) -> tuple[float, float]:
-        return self.chart.x_range
-
     def ends(self) -> list[tuple[float, float]]:
         return [] if self._layering else [(self.chart.now, y) for y in self.chart.latest.tolist()]
 

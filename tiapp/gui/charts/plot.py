@@ -1,7 +1,6 @@
 """Lines, points and bars."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,25 +9,17 @@ from PySide6.QtCore import QMarginsF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPainterPath
 from PySide6.QtWidgets import QGraphicsPathItem, QWidget
 
-from tiapp.charts import Plot, Trace
+from tiapp.charts import Marks, Plot
 from tiapp.gui.charts.canvas import Canvas, Ticks, round_ticks
+from tiapp.gui.charts.legend import Legend, LegendEntry
 from tiapp.gui.charts.stroke import Stroke
+from tiapp.gui.charts.values import extremes
 from tiapp.gui.looks import SHAPES, shape_path, unit_shape
 from tiapp.gui.painting import RIGHT, pen, rounded, text_width, write
 from tiapp.gui.theme import colours, faded, palette_colour
 
-_MOST_POINTS = 1500  # a longer line is drawn by its envelope
-_LEGEND_ROWS = 3
+_MOST_POINTS = 1500  # a line much longer is drawn by its extremes
 _MOST_NAMES = 12  # more than this, moved apart, would stray from their curves
-
-
-@dataclass(frozen=True)
-class _Marks:
-    trace: Trace
-    x: np.ndarray  # moved sideways where traces share a category
-    y: np.ndarray
-    colour: QColor
-    shape: str
 
 
 class PlotCanvas(Canvas):
@@ -38,44 +29,32 @@ class PlotCanvas(Canvas):
         super().__init__(parent)
         self._items: dict[tuple[int, str], Any] = {}
         self._unused: set[tuple[int, str]] = set()
-        self._marks: list[_Marks] = []
-        self._legend: list[tuple[QPointF, _Marks | None]] = []
-        self._ends_named = self._whole_x = self._slanted = False
+        self._marks: list[Marks] = []
+        self._legend = Legend((), 0, self.small)
+        self._ends_named = self._slanted = False
 
     def prepare(self) -> None:
         chart = self.chart
-        self._unused = set(self._items)
-        self._marks = []
-        bars = [trace for trace in chart.traces if trace.style == "bars"]
-        points = [trace for trace in chart.traces if trace.style == "points"]
-        ours = [trace for trace in chart.traces if not trace.published]
-        theirs = [trace for trace in chart.traces if trace.published]
-        width = 0.8 * _least_gap(bars) / (len(bars) if _overlap(bars) else 1)
-        for index, trace in enumerate(chart.traces):
-            x, y = np.asarray(trace.x, float), np.asarray(trace.y, float)
-            if trace in bars and _overlap(bars):
-                x = x + (bars.index(trace) - (len(bars) - 1) / 2) * width
-            elif trace in points and chart.categories and len(points) < 9:
-                x = x + (points.index(trace) - (len(points) - 1) / 2) * 0.09
-            rank = (theirs if trace.published else ours).index(trace)
-            if trace.item is not None:
-                colour, shape = self.looks.colour(trace.item), self.looks.shape(trace.item)
-            elif trace.published:
-                colour, shape = QColor(colours().text), SHAPES[(3 + rank) % len(SHAPES)]
-            else:
-                colour, shape = palette_colour(rank), SHAPES[(rank + rank // 8) % len(SHAPES)]
-            self._marks.append(_Marks(trace, x, y, colour, shape))
-            if len(x):
-                self._place(index, self._marks[-1], width)
+        self._unused, self._marks = set(self._items), chart.marks
+        for index, marks in enumerate(self._marks):
+            if len(marks.x):
+                self._place(index, marks)
         for key in self._unused:
             self.box.removeItem(self._items.pop(key))
         self._ends_named = bool(chart.traces) and all(
             trace.item is not None and trace.style == "line" for trace in chart.traces
         )
-        self._set_range(width if bars else 0)
+        self.set_range(chart.x_limits(), chart.y_limits())
+
+    def _look(self, marks: Marks) -> tuple[QColor, str]:
+        """The colour and the shape."""
+        if (item := marks.trace.item) is not None:
+            return self.looks.colour(item), self.looks.shape(item)
+        colour = QColor(colours().text) if marks.colour is None else palette_colour(marks.colour)
+        return colour, SHAPES[marks.shape]
 
     def _item(self, index: int, kind: str, make: Callable[[], Any], depth: int) -> Any:
-        """Items are kept from one chart to the next, so a live plot only changes their data."""
+        """The item that draws one part of a trace, kept from the last chart if that had it."""
         key = (index, kind)
         self._unused.discard(key)
         if key not in self._items:
@@ -84,29 +63,30 @@ class PlotCanvas(Canvas):
             self.box.addItem(self._items[key], ignoreBounds=True)
         return self._items[key]
 
-    def _place(self, index: int, marks: _Marks, width: float) -> None:
-        trace, x, y, colour = marks.trace, marks.x, marks.y, marks.colour
-        known = np.isfinite(y)
+    def _place(self, index: int, marks: Marks) -> None:
+        trace, x, y, (colour, shape) = marks.trace, marks.x, marks.y, self._look(marks)
+        known, marked = np.isfinite(y), trace.marked()
         if trace.style == "bars":
             self._item(index, "bars", _new_bars, 0).setOpts(
                 x=x,
                 height=np.where(known, y, 0),
-                width=width * 0.94,
+                width=self.chart.bar_width * 0.94,
                 brush=faded(colour, 0.3 if trace.published else 0.88),
                 pen=pg.mkPen(None),
             )
         if trace.style.startswith("line"):
             thickness = (1.8 if len(self.chart.traces) <= _MOST_NAMES else 1.0) * self.zoom
             stroke = pen(colour, thickness, trace.published)
-            self._item(index, "line", Stroke, 2).place(*_envelope(x, y), stroke, "finite")
-        marked = trace.alone() if trace.style == "line" else known
+            self._item(index, "line", Stroke, 2).place(
+                *extremes(x, y, 2 * len(x) // _MOST_POINTS), stroke, "finite"
+            )
         if trace.style != "bars" and marked.any():
             few = len(x) <= (1 if trace.style == "line" else 60)
             surface, size = QColor(colours().surface), 10 if few else 6
             self._item(index, "points", pg.ScatterPlotItem, 4).setData(
                 x=x[marked],
                 y=y[marked],
-                symbol=unit_shape(marks.shape),
+                symbol=unit_shape(shape),
                 size=size * self.zoom,
                 brush=surface if trace.published else colour,
                 pen=pen(colour, 1.4 / size) if trace.published else pen(surface, 0.6 / size),
@@ -127,34 +107,11 @@ class PlotCanvas(Canvas):
                     *ends, pen(ink, 1.3 * self.zoom), "pairs"
                 )
 
-    def x_range(self, bar_width: float) -> tuple[float, float]:
-        chart = self.chart
-        if chart.categories:
-            return -0.5, len(chart.categories) - 0.5
-        low, high = _extent([marks.x for marks in self._marks])
-        lines = all(trace.style == "line" for trace in chart.traces)
-        pad = bar_width * 0.7 or (0 if lines else (high - low) * 0.04)
-        return low - pad, high + pad
-
-    def _set_range(self, bar_width: float) -> None:
-        chart, x_range = self.chart, self.x_range(bar_width)
-        self._whole_x = all(np.all(np.mod(trace.x, 1) == 0) for trace in chart.traces[:2])
-        if chart.y_range:
-            low, high = chart.y_range
-            pad = (high - low) * 0.03
-        else:
-            bounds = [b for s in chart.traces for b in (s.y, s.low, s.high) if b is not None]
-            low, high = _extent([*bounds, list(chart.levels.values()), [0] if bar_width else []])
-            pad = (high - low) * 0.07
-        y_range = (low if bar_width and low == 0 else low - pad, high + pad)
-        if [list(x_range), list(y_range)] != self.box.state["targetRange"]:
-            self.box.setRange(xRange=x_range, yRange=y_range, padding=0)
-
     def _x_ticks(self) -> Ticks:
         if self.chart.categories:
             return list(enumerate(self.chart.categories))
         low, high = self.box.state["viewRange"][0]
-        return round_ticks(low, high, self.width() / (95 * self.zoom), self._whole_x)
+        return round_ticks(low, high, self.width() / (95 * self.zoom), self.chart.whole_x)
 
     def _y_ticks(self) -> Ticks:
         low, high = self.box.state["viewRange"][1]
@@ -169,27 +126,17 @@ class PlotCanvas(Canvas):
             right = min(names, room.width() / 6) + 1.5 * self.line
         ticks = self._x_ticks()
         self._slanted = bool(chart.categories) and self.needs_slant(ticks, room.width() - left)
-        top = self._lay_legend(room) + (self.line + 3 if chart.bands else self.line / 2)
+        entries = map(self._legend_entry, [] if self._ends_named else chart.legend())
+        self._legend = Legend(entries, room.width(), self.small)
+        top = self._legend.height + (self.line + 3 if chart.bands else self.line / 2)
         return QMarginsF(left, top, right, self.bottom_margin(ticks, self._slanted, chart.x_label))
 
-    def _lay_legend(self, room: QRectF) -> float:
-        """Place the entries in rows, and return the height that they take."""
-        self._legend = []
-        named = [marks for marks in self._marks if marks.trace.name]
-        if self._ends_named or len(named) < 2:
-            return 0
-        x, row, pitch = 0.0, 0, self.line + 2
-        for marks in named:
-            width = text_width(marks.trace.name, self.small) + 2.3 * self.line
-            last_row = row == _LEGEND_ROWS - 1
-            if x and x + width > room.width() - (self.line if last_row else 0):
-                if last_row:
-                    self._legend.append((QPointF(x, room.top() + row * pitch), None))
-                    break
-                x, row = 0, row + 1
-            self._legend.append((QPointF(x, room.top() + row * pitch), marks))
-            x += width
-        return (row + 1) * pitch + 2
+    def _legend_entry(self, marks: Marks) -> LegendEntry:
+        trace, (colour, shape) = marks.trace, self._look(marks)
+        if trace.style == "bars":
+            return LegendEntry(trace.name, faded(colour, 0.3 if trace.published else 1))
+        shape = "" if trace.style == "line" else shape
+        return LegendEntry(trace.name, colour, shape, trace.style != "points", trace.published)
 
     def paint_under(self, painter: QPainter) -> None:
         chart, area = self.chart, self.area
@@ -199,29 +146,7 @@ class PlotCanvas(Canvas):
         for level in chart.levels.values():
             if area.top() <= self.y_at(level) <= area.bottom():
                 self.rule(painter, self.y_at(level), colours().faint, dashed=True)
-        for corner, marks in self._legend:
-            self._paint_entry(painter, corner, marks)
-
-    def _paint_entry(self, painter: QPainter, corner: QPointF, marks: _Marks | None) -> None:
-        line = self.line
-        place = QRectF(corner.x(), corner.y(), self.width() - corner.x(), line)
-        if marks is None:
-            write(painter, place, "…", colours().muted, self.small)
-            return
-        trace, centre = marks.trace, corner + QPointF(0.6 * line, line / 2)
-        if trace.style.startswith("line"):
-            painter.setPen(pen(marks.colour, 1.8 * self.zoom, trace.published))
-            painter.drawLine(centre - QPointF(0.55 * line, 0), centre + QPointF(0.55 * line, 0))
-        if trace.style != "line":
-            path = shape_path(
-                "square" if trace.style == "bars" else marks.shape, centre, line * 0.7
-            )
-            if trace.published and trace.style != "bars":
-                painter.fillPath(path, QColor(colours().surface))
-                painter.strokePath(path, pen(marks.colour, 1.2 * self.zoom))
-            else:
-                painter.fillPath(path, faded(marks.colour, 0.3 if trace.published else 1))
-        write(painter, place.adjusted(1.45 * line, 0, 0, 0), trace.name, colours().text, self.small)
+        self._legend.paint(painter, self.room().topLeft())
 
     def paint_over(self, painter: QPainter) -> None:
         chart, area = self.chart, self.area
@@ -261,8 +186,9 @@ class PlotCanvas(Canvas):
             _spread(wanted, pitch, self.area.top(), self.area.bottom()), ends, strict=True
         ):
             marks = self._marks[index]
+            colour, shape = self._look(marks)
             centre = QPointF(x + 0.6 * self.line, y)
-            painter.fillPath(shape_path(marks.shape, centre, 0.7 * self.line), marks.colour)
+            painter.fillPath(shape_path(shape, centre, 0.7 * self.line), colour)
             left = x + 1.2 * self.line
             place = QRectF(left, y - self.line / 2, self.width() - left, self.line)
             write(painter, place, marks.trace.name, colours().text, self.small, bold=True)
@@ -292,36 +218,6 @@ def _ribbon(x: np.ndarray, low: np.ndarray, high: np.ndarray, known: np.ndarray)
         along, edge = np.r_[x[piece], x[piece][::-1]], np.r_[low[piece], high[piece][::-1]]
         path.addPath(pg.arrayToQPath(along, edge))
     return path
-
-
-def _least_gap(bars: list[Trace]) -> float:
-    places = np.unique(np.concatenate([[], *(trace.x for trace in bars)]))
-    return float(np.diff(places).min()) if len(places) > 1 else 1.0
-
-
-def _overlap(bars: list[Trace]) -> bool:
-    places = np.concatenate([[], *(trace.x for trace in bars)])
-    return len(np.unique(places)) < len(places)
-
-
-def _extent(arrays: list[Any]) -> tuple[float, float]:
-    values = np.concatenate([[], *(np.asarray(array, float) for array in arrays)])
-    values = values[np.isfinite(values)]
-    if not len(values):
-        return 0.0, 1.0
-    low, high = float(values.min()), float(values.max())
-    if high - low > 1e-9 * abs(high):
-        return low, high
-    return low - (abs(low) / 2 or 0.5), high + (abs(high) / 2 or 0.5)
-
-
-def _envelope(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A long line as the lowest and highest value of each short stretch."""
-    if len(x) <= _MOST_POINTS:
-        return x, y
-    starts = np.linspace(0, len(x) - 1, _MOST_POINTS // 2).astype(int)
-    extremes = np.column_stack([np.fmin.reduceat(y, starts), np.fmax.reduceat(y, starts)])
-    return x[starts].repeat(2), extremes.ravel()
 
 
 def _spread(wanted: list[float], pitch: float, low: float, high: float) -> list[float]:

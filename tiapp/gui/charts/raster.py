@@ -5,18 +5,18 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QKeyEvent, QPainter
+from PySide6.QtGui import QImage, QKeyEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
 from tiapp.charts import Raster
+from tiapp.charts.style import SPIKES
 from tiapp.gui.charts.canvas import Canvas, Ticks, round_ticks
+from tiapp.gui.charts.legend import Legend, LegendEntry
 from tiapp.gui.charts.values import LiveRaster
-from tiapp.gui.painting import pen, rounded, text_width, write
+from tiapp.gui.painting import pen, rounded
 from tiapp.gui.theme import colours, faded, palette_colour
 
-_INPUT_SHARE = 0.58  # of the height, so that a block of 20 among 2,048 has room for its name
 _Y_LABEL = "Neuron"
-_DRIVEN, _RECURRENT = 4, 0  # their colours in the palette
 
 
 class RasterCanvas(Canvas):
@@ -32,13 +32,11 @@ class RasterCanvas(Canvas):
         self.box.sigRangeChanged.connect(self.viewport().update)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._shape = (0, 0)
-        self._inputs = 0
         self._neurons = self._edges = np.zeros(1, int)
 
     def prepare(self) -> None:
-        firing, blocks = self.chart.firing, self.chart.blocks
+        firing, inputs = self.chart.firing, self.chart.inputs
         count = firing.shape[1]
-        self._inputs = inputs = min(count, int(max((block.stop for block in blocks), default=0)))
         self._neurons = np.arange(count)
         if self.by_onset:
             start = self.chart.sort_from if isinstance(self.chart, LiveRaster) else 0
@@ -47,15 +45,7 @@ class RasterCanvas(Canvas):
             if len(active):
                 order = np.lexsort((fired.sum(axis=0)[active], fired.argmax(axis=0)[active]))
                 self._neurons = np.r_[self._neurons[:inputs], inputs + active[order]]
-        heights = np.ones(len(self._neurons))
-        if 0 < inputs < len(heights):
-            heights[:inputs] = 0.01
-            for block in blocks:
-                heights[int(block.start) : int(block.stop)] = 1 / max(block.stop - block.start, 1)
-            share = min(_INPUT_SHARE, 0.06 * len(blocks))
-            heights[:inputs] *= share / heights[:inputs].sum()
-            heights[inputs:] = (1 - share) / (len(heights) - inputs)
-        self._edges = np.r_[0, np.cumsum(heights)] / heights.sum()
+        self._edges = self.chart.edges(len(self._neurons))
         if firing.shape != self._shape:
             neurons = self.box.state["viewRange"][1] if count == self._shape[1] else (0, 1)
             self._shape = firing.shape
@@ -74,7 +64,7 @@ class RasterCanvas(Canvas):
     def margins(self, room: QRectF) -> QMarginsF:
         names = [(0.0, block.label) for block in self.chart.blocks]
         left = self.left_margin([*names, (0, f"{self._shape[1]:,}")], _Y_LABEL)
-        top = self.line + 4 + (self.line + 2 if self.chart.periods else 0)
+        top = self._legend().height + (self.line + 2 if self.chart.periods else 0)
         return QMarginsF(left, top, 1, self.bottom_margin([], False, self._x_label()))
 
     def _x_label(self) -> str:
@@ -82,14 +72,15 @@ class RasterCanvas(Canvas):
 
     def _y_ticks(self) -> Ticks:
         """The blocks by name, then other neurons by number, leaving out any that would collide."""
-        edges, (low, high) = self._edges, self.box.state["viewRange"][1]
+        edges, inputs = self._edges, self.chart.inputs
+        low, high = self.box.state["viewRange"][1]
         wanted = [
-            ((edges[int(block.start)] + edges[min(int(block.stop), self._inputs)]) / 2, block.label)
+            ((edges[int(block.start)] + edges[min(int(block.stop), inputs)]) / 2, block.label)
             for block in self.chart.blocks
         ]
         if not self.by_onset:
             first, last = np.searchsorted(edges, (low, high))
-            numbers = round_ticks(max(first, self._inputs + 1), min(last, len(edges) - 1), 5, True)
+            numbers = round_ticks(max(first, inputs + 1), min(last, len(edges) - 1), 5, True)
             wanted += [((edges[int(n) - 1] + edges[int(n)]) / 2, text) for n, text in numbers]
         ticks, above = [], -np.inf
         for y, text in sorted(wanted):
@@ -101,7 +92,7 @@ class RasterCanvas(Canvas):
     def paint_under(self, painter: QPainter) -> None:
         chart, area = self.chart, self.area
         low, high = self.box.state["viewRange"][0]
-        self._paint_key(painter)
+        self._legend().paint(painter, self.room().topLeft())
         self.paint_bands(painter, chart.periods, None)
         self.paint_y_axis(painter, self._y_ticks(), _Y_LABEL)
         if self._x_label():
@@ -114,7 +105,7 @@ class RasterCanvas(Canvas):
             top, foot = (self.y_at(self._edges[int(n)]) for n in (block.start, block.stop))
             painter.fillRect(QRectF(area.left(), top, area.width(), foot - top), colours().raised)
         self._paint_spikes(painter)
-        self.rule(painter, self.y_at(self._edges[self._inputs]), colours().strong)
+        self.rule(painter, self.y_at(self._edges[chart.inputs]), colours().strong)
         painter.setPen(pen(colours().strong))
         for period in chart.periods:
             x = int(self.x_at(period.start)) + 0.5
@@ -144,29 +135,18 @@ class RasterCanvas(Canvas):
         driven = np.maximum.reduceat(shown, starts) == 2
         share = fired / np.maximum(np.diff(bounds), 1)[:, None].astype(np.float32)
         opacity = (255 * np.sqrt(share.clip(0, 1))).astype(np.uint32) << 24
-        inks = (np.uint32(palette_colour(k).rgb() & 0xFFFFFF) for k in (_DRIVEN, _RECURRENT))
+        inks = (np.uint32(palette_colour(k).rgb() & 0xFFFFFF) for k in SPIKES.values())
         pixels = opacity | np.where(driven, *inks)
         image = pg.functions.ndarray_to_qimage(pixels, QImage.Format.Format_ARGB32)
         x = self.x_at(first)
         width = self.x_at(first + len(firing)) - x
         painter.drawImage(QRectF(x, self.area.top(), width, self.area.height()), image)
 
-    def _paint_key(self, painter: QPainter) -> None:
-        x, top, line = self.area.left(), self.room().top(), self.line
-        entries: list[tuple[QColor | None, str]] = [
-            (palette_colour(_DRIVEN), "Driven by input"),
-            (palette_colour(_RECURRENT), "Recurrent"),
-        ]
+    def _legend(self) -> Legend:
+        entries = [LegendEntry(name, palette_colour(index)) for name, index in SPIKES.items()]
         if self.by_onset:
-            entries.append((None, "By onset, silent neurons left out"))
-        for colour, text in entries:
-            if colour:
-                rounded(painter, QRectF(x, top + line * 0.3, line * 0.8, line * 0.4), 1, colour)
-                x += line * 1.1
-            write(
-                painter, QRectF(x, top, self.width() - x, line), text, colours().muted, self.small
-            )
-            x += text_width(text, self.small) + line
+            entries.append(LegendEntry("By onset, silent neurons left out"))
+        return Legend(entries, self.width(), self.small)
 
     def tip(self, point: QPointF) -> str:
         chart, place = self.chart, self.box.mapSceneToView(point)

@@ -1,4 +1,4 @@
-"""The board as the subject saw it, and the trial told in words."""
+"""The board as the subject saw it, and the trial in words."""
 
 import math
 
@@ -74,7 +74,7 @@ class BoardView(SceneWidget):
     def _paint_item(
         self, painter: QPainter, scene: Scene, position: int, place: QRectF, room: float
     ) -> None:
-        moment, looks, told, c = scene.moment, scene.run.looks, scene.explanation, colours()
+        moment, looks, explanation, c = scene.moment, scene.run.looks, scene.explanation, colours()
         item, line, small = moment.board[position], self.line, 0.88 * self.scale
         captions = []
         if not all(looks.shows_name(each) for each in moment.board):
@@ -89,12 +89,18 @@ class BoardView(SceneWidget):
         top = place.top() + max(0.0, spare - size) / 2
         frame = QRectF(place.center().x() - size / 2 + 2, top + 1.3 * line, size - 4, size - 4)
         taken = scene.beat >= Beat.ACT and position == moment.position
-        attended = told is not None and scene.beat >= Beat.ATTEND and position == told.attended
+        attended = (
+            explanation is not None
+            and scene.beat >= Beat.ATTEND
+            and position == explanation.attended
+        )
         if taken:
             rounded(painter, frame, size / 6, c.surface, pen(c.strong))
-        if attended and told:
+        if attended and explanation:
             rounded(painter, frame, size / 6, None, pen(c.accent, 2 * self.scale))
-            text = told.action if told.action and scene.beat >= Beat.ACT else "attended"
+            text = (
+                explanation.action if explanation.action and scene.beat >= Beat.ACT else "attended"
+            )
             above = QRectF(place.left(), top, place.width(), 1.15 * line)
             self._paint_chip(painter, above, text.capitalize(), c.on_accent, c.accent, small)
         inset = size * 0.13
@@ -147,8 +153,8 @@ class StoryView(SceneWidget):
         self.setMinimumHeight(70)
 
     def paragraphs(self, scene: Scene) -> list[tuple[str, str]]:
-        run, told = scene.run, scene.explanation
-        if told is None:
+        run, explanation = scene.run, scene.explanation
+        if explanation is None:
             parts = [("Design", run.design.description), (run.model.title, run.model.summary)]
             if count := len(run.design.departures) + len(run.model.departures(scene.moment.values)):
                 ways = "one way" if count == 1 else f"{count} ways"
@@ -156,10 +162,14 @@ class StoryView(SceneWidget):
                 parts.append(("Departures", text))
             parts.append(("To begin", "Press Play, or the right arrow key for a single trial."))
         else:
-            parts = [("Sees", told.attend), ("Acts", told.act), ("Learns", told.learn)]
+            parts = [
+                ("Sees", explanation.attend),
+                ("Acts", explanation.act),
+                ("Learns", explanation.learn),
+            ]
             parts = parts[: (0, 1, 2, 2, 3)[scene.beat]]
         if scene.is_last and scene.beat == Beat.LEARN and not run.ending[1]:
-            parts = [("Ended", run.ending[0]), *(parts if told else ())]
+            parts = [("Ended", run.ending[0]), *(parts if explanation else ())]
         return [(heading, text) for heading, text in parts if text]
 
     def describe(self, scene: Scene) -> str:

@@ -1,13 +1,15 @@
 """Values over trials: the model's weights, and how often it is right."""
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Literal
 
 import numpy as np
 
-from tiapp.charts import Band, Plot, Trace
+from tiapp import charts
+from tiapp.charts import Band, Plot, Style, Trace
 from tiapp.gui.charts import ChartGrid, LivePlot
+from tiapp.gui.charts.values import extremes
 from tiapp.gui.state.scene import Run, Scene
 
 _RECENT = 20  # trials in a running mean
@@ -38,7 +40,7 @@ class Curves:
                 "Trial",
                 self.label,
                 self._traces(x, y),
-                y_range=self.y_range or _padded(y[np.isfinite(y)]),
+                y_range=self.y_range or charts.extent([y.ravel()], 0.03),
                 bands=[band for band in run.bands if band.start < extent] or [Band("", 0, extent)],
                 x_range=(0, min(extent, run.extent)),
                 errors=run.error_trials[run.error_trials <= extent],
@@ -57,7 +59,7 @@ class Curves:
         return self.per_item and bool((known[:-1] & ~known[1:]).any())
 
     def _traces(self, x: np.ndarray, y: np.ndarray) -> list[Trace]:
-        style: Literal["points", "line"] = "points" if self._has_gaps else "line"
+        style: Style = "points" if self._has_gaps else "line"
         return [
             Trace(name, x, y[:, k], style=style, item=k if self.per_item else None)
             for k, name in enumerate(self.names)
@@ -70,25 +72,11 @@ class Curves:
 
 def _thinned(values: np.ndarray, extent: int) -> tuple[np.ndarray, np.ndarray]:
     """Every trial or, if they are too many, both extremes of each short stretch."""
-    if extent <= _POINTS or not len(values):
+    if extent <= _POINTS:
         return np.arange(1, len(values) + 1), values
     stride = 1 + extent * values.shape[1] // _MOST_SCANNED
-    values = np.ascontiguousarray(values[::stride])
-    starts = np.arange(0, len(values), -(-2 * extent // (stride * _POINTS)))
-    stops = np.r_[starts[1:], len(values)]
-    low, high = np.fmin.reduceat(values, starts), np.fmax.reduceat(values, starts)
-    falls = values[starts] > values[stops - 1]
-    pairs = np.stack([np.where(falls, high, low), np.where(falls, low, high)], axis=1)
-    x = np.column_stack([starts, stops - 1]).ravel() * stride + 1
-    return x, pairs.reshape(2 * len(starts), -1)
-
-
-def _padded(values: np.ndarray) -> tuple[float, float]:
-    if not len(values):
-        return 0.0, 1.0
-    low, high = float(values.min()), float(values.max())
-    pad = (high - low) * 0.03 or abs(high) / 2 or 0.5
-    return low - pad, high + pad
+    x, y = np.arange(1, len(values) + 1, stride), np.ascontiguousarray(values[::stride])
+    return extremes(x, y, math.ceil(2 * extent / (stride * _POINTS)))
 
 
 def variable_curves(run: Run) -> list[Curves]:

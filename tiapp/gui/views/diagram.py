@@ -139,13 +139,13 @@ def _arrow_path(
     if direct:
         unit = way / math.hypot(way.x(), way.y())
         down, up = unit.y() > 0.7, unit.y() < -0.7
-        path = QPainterPath(start + unit * (clear + caption * down))
-        path.lineTo(stop - unit * (clear + caption * up))
+        path = QPainterPath(start + unit * (clear + (caption if down else 0)))
+        path.lineTo(stop - unit * (clear + (caption if up else 0)))
         return path
     # Out of the top or bottom of each token, so that the arrow runs between the rows.
     leave, arrive = (1 if way.y() > 0 else -1), (1 if way.y() < 0 else -1)
-    start = start + QPointF(0, leave * clear + caption * (leave > 0))
-    stop = stop + QPointF(0, arrive * clear + caption * (arrive > 0))
+    start = start + QPointF(0, clear + caption if leave > 0 else -clear)
+    stop = stop + QPointF(0, clear + caption if arrive > 0 else -clear)
     reach = size * 0.7 if leave == arrive else max(abs(stop.y() - start.y()), size * 0.4)
     path = QPainterPath(start)
     path.cubicTo(start + QPointF(0, leave * reach), stop + QPointF(0, arrive * reach), stop)

@@ -1,4 +1,4 @@
-"""Slow views follow the scene from the background, skipping the scenes they have no time for."""
+"""Runs a slow view's work in the background, dropping any request that a newer one replaces."""
 
 import logging
 from collections.abc import Callable

@@ -2,12 +2,12 @@
 
 import math
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, chain, groupby, islice, repeat
+from itertools import accumulate, chain, groupby, islice, repeat, starmap
 
-from PySide6.QtCore import QRectF, QSize, Signal
+from PySide6.QtCore import QPointF, QRectF, QSize, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -15,21 +15,24 @@ from tiapp.design import Phase, Series
 from tiapp.design.series import Items, series_of
 from tiapp.engine.plan import OUTCOMES, PROBE, REWARD
 from tiapp.errors import UserError
+from tiapp.gui.charts.legend import Legend, LegendEntry
 from tiapp.gui.painting import CENTRE, RIGHT, pen, rounded, text_width, write
 from tiapp.gui.theme import colours, faded
 from tiapp.gui.wording import rewards
 
 _LONGEST = 160  # trials drawn for one phase
 _NARROW = 44  # a column any narrower is widened when it is selected
-_HEAD, _KEY, _ROW, _SMALL = 20, 22, 14, 0.85
+_HEAD, _ROW, _SMALL = 20, 14, 0.85
 _USUAL, _ALWAYS, _PROBE = rewards(1, 0), rewards(1, 1), "Probe"
 _OTHER = "Other chances"
-_KEY_LINE, _MOST_KINDS = 18, 4  # kinds of feedback besides those three
+_MOST_KINDS = 4  # kinds of feedback besides those three
 _OTHER_ROWS = ("Other pairs", "Triads", "Pseudo-triads")
 
 
 @dataclass(frozen=True)
 class Slot:
+    """A column of the picture."""
+
     name: str
     phase: Phase | None  # None while it has a problem
 
@@ -44,18 +47,20 @@ def opening(series: Series, phase: Phase) -> tuple[Items, ...]:
     in_turn = phase.until is not None and phase.until.scope == "each-set-in-turn"
     run = phase.until.of if phase.until and in_turn else phase.run
     order = "shuffled" if in_turn and phase.order == "random" else phase.order
-    boards = _dealt(_nameless(series), sets, phase.weights, order, run, 0 if in_turn else 16)
+    boards = _example_order(
+        _nameless(series), sets, phase.weights, order, run, 0 if in_turn else 16
+    )
     return boards[: phase.trials]
 
 
 @lru_cache(maxsize=4)
 def _nameless(series: Series) -> Series:
-    """The series by number, so that typing a name deals nothing afresh."""
+    """The series by number, so that renaming an item does not miss the cache."""
     return series_of(tuple(" > ".join(str(series.number(n)) for n in c) for c in series.chains))
 
 
 @lru_cache(maxsize=1024)
-def _dealt(
+def _example_order(
     series: Series,
     sets: str | tuple[Items, ...],
     weights: tuple[int, ...] | None,
@@ -67,18 +72,18 @@ def _dealt(
     if weights:
         boards = list(chain.from_iterable(map(repeat, boards, weights)))
     length = min(_LONGEST, max(len(boards) * run, least))
-    dice = random.Random(0)
+    generator = random.Random(0)
 
-    def cards() -> Iterator[Items]:
+    def passes() -> Iterator[Items]:
         while boards:
             if order == "fixed":
                 yield from boards
             elif order == "random":
-                yield dice.choice(boards)
+                yield generator.choice(boards)
             else:
-                yield from dice.sample(boards, min(len(boards), length))
+                yield from generator.sample(boards, min(len(boards), length))
 
-    return tuple(islice((board for card in cards() for board in repeat(card, run)), length))
+    return tuple(islice((each for board in passes() for each in repeat(board, run)), length))
 
 
 class ScheduleView(QWidget):
@@ -132,10 +137,8 @@ class ScheduleView(QWidget):
             return
         openings = [opening(series, c.phase) if c.phase else () for c in self._columns]
         key = self.key()
-        places = _key_places(key, self.width())
-        height = (
-            self.height() - _HEAD - _KEY - _KEY_LINE * max((line for _, line in places), default=0)
-        )
+        legend = Legend(starmap(LegendEntry, key.items()), self.width(), _SMALL, len(key) + 1)
+        height = self.height() - _HEAD - round(legend.height) - 3
         labels, row_of = _rows(series, set().union(*openings), height // _ROW)
         left = min(110.0, max(text_width(label, _SMALL) for label in labels)) + 8
         area = QRectF(left, _HEAD, self.width() - left, height)
@@ -163,7 +166,7 @@ class ScheduleView(QWidget):
                     ink = key.get(_follows(column.phase, row >= premises)) or key[_OTHER]
                     painter.fillRect(QRectF(x, y, max(1.5, width - 0.8), thick), ink)
                     x += width
-            self._paint_key(painter, area.bottom() + 6, key, places)
+            legend.paint(painter, QPointF(0, area.bottom() + 6))
 
     def _column_edges(self, area: QRectF) -> list[float]:
         count = len(self._columns)
@@ -171,10 +174,7 @@ class ScheduleView(QWidget):
         if widths[0] < _NARROW and 0 <= self._selected < count:
             widths = [area.width() * 0.7 / (count - 1)] * count
             widths[self._selected] = area.width() * 0.3
-        edges = [area.left()]
-        for width in widths:
-            edges.append(edges[-1] + width)
-        return edges
+        return list(accumulate(widths, initial=area.left()))
 
     def _paint_frame(
         self,
@@ -202,31 +202,11 @@ class ScheduleView(QWidget):
                 painter.setPen(pen(faded(c.strong, 0.45)))
                 painter.drawLine(round(area.left()), round(y), round(area.right()), round(y))
 
-    def _paint_key(
-        self, painter: QPainter, top: float, key: dict[str, QColor], places: list[tuple[float, int]]
-    ) -> None:
-        for (words, ink), (x, line) in zip(key.items(), places, strict=True):
-            y, width = top + _KEY_LINE * line, text_width(words, _SMALL)
-            rounded(painter, QRectF(x, y + 3, 10, 10), 2, ink)
-            write(painter, QRectF(x + 15, y, width + 2, 16), words, colours().muted, _SMALL)
-
 
 def _follows(phase: Phase, novel: bool) -> str:
     """What follows a choice on one of the phase's premises, or on any other board."""
     fixed = {PROBE: _PROBE, REWARD: _ALWAYS}.get(OUTCOMES[phase.feedback][novel])
     return fixed or rewards(phase.reward_right, phase.reward_wrong)
-
-
-def _key_places(kinds: Iterable[str], room: float) -> list[tuple[float, int]]:
-    """Each entry's left edge and line."""
-    places, x, line = [], 0.0, 0
-    for words in kinds:
-        width = text_width(words, _SMALL) + 17
-        if x and x + width > room:
-            x, line = 0.0, line + 1
-        places.append((x, line))
-        x += width + 13
-    return places
 
 
 def _rows(series: Series, shown: set[Items], room: int) -> tuple[list[str], dict[Items, int]]:

@@ -35,7 +35,7 @@ def stack_title(model: Model) -> str:
 
 def entries(scene: Scene) -> list[Entry]:
     """Highest first. An item not yet seen has no entry."""
-    moment, told, model = scene.moment, scene.explanation, scene.run.model
+    moment, explanation, model = scene.moment, scene.explanation, scene.run.model
     rules = _rules(scene)
     if rules is None:
         index = next((k for k, each in enumerate(model.variables) if each.per_item), None)
@@ -45,8 +45,8 @@ def entries(scene: Scene) -> list[Entry]:
         lit = moment.board if scene.beat >= Beat.ATTEND else ()
         return [Entry(item, values[item], lit=item in lit) for item in _ranked(values)]
     fired = -1
-    if told and told.attended is not None and scene.beat >= Beat.ATTEND:
-        fired = moment.board[told.attended]
+    if explanation and explanation.attended is not None and scene.beat >= Beat.ATTEND:
+        fired = moment.board[explanation.attended]
     priority, lean = rules.T
     return [
         Entry(

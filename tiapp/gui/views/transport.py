@@ -13,9 +13,10 @@ from tiapp.gui.theme import GAP, PAD, colours, icon
 from tiapp.gui.views.painted import SceneWidget
 from tiapp.gui.views.timeline import Timeline
 from tiapp.gui.widgets import Card, Label, ProgressStrip, button, row, tool_button
+from tiapp.words import counted
 
 
-def standing(scene: Scene) -> tuple[str, float | None]:
+def phase_progress(scene: Scene) -> tuple[str, float | None]:
     """Progress through the phase or towards its criterion: in words, and as a share."""
     if scene.is_last and scene.beat == Beat.LEARN:
         return scene.run.ending[0], None
@@ -53,13 +54,13 @@ class StatusView(SceneWidget):
         return f"Trial {scene.trial:,} · {scene.run.phase_names[scene.row['phase']]}"
 
     def describe(self, scene: Scene) -> str:
-        return f"{self._place(scene)}. {standing(scene)[0]}"
+        return f"{self._place(scene)}. {phase_progress(scene)[0]}"
 
     def paint(self, painter: QPainter, scene: Scene) -> None:
         c, area, place = colours(), QRectF(self.rect()), self._place(scene)
         write(painter, area, place, c.text, self.scale, bold=True)
         area.setLeft(text_width(place, self.scale, True) + self.line)
-        text, share = standing(scene)
+        text, share = phase_progress(scene)
         ink = c.muted
         if share is not None:
             width, height = min(5 * self.line, area.width() / 5), 6 * self.scale
@@ -106,8 +107,8 @@ class Transport(Card):
         self.timeline = Timeline()
         self.timeline.valueChanged.connect(player.go_to)
         reset, back, step, onward = self.buttons.values()
-        moves = row(reset, back, self.play, step, onward, gap=3)
-        controls = row(moves, row(self.speed, self.rate), self.until, self.status, gap=PAD + 2)
+        buttons = row(reset, back, self.play, step, onward, gap=3)
+        controls = row(buttons, row(self.speed, self.rate), self.until, self.status, gap=PAD + 2)
         controls.addWidget(self.progress, 1)
         self.body.addWidget(self.timeline)
         self.body.addLayout(controls)
@@ -118,7 +119,7 @@ class Transport(Card):
         self._show_state()
 
     def attach(self, actions: Mapping[str, QAction]) -> None:
-        """Hand the buttons the commands that the menus and keys use."""
+        """Make the buttons trigger the same actions as the menus and keys."""
         for name, each in self.buttons.items():
             each.setDefaultAction(actions[name])
             each.setIconSize(QSize(20, 20))
@@ -136,8 +137,7 @@ class Transport(Card):
         self.play.setIcon(icon("pause" if playing else "play", "#ffffff", spaced=True))
         with QSignalBlocker(self.speed):
             self.speed.setValue(sum(each < speed for each in SPEEDS))
-        rate = f"{speed:,} trial{'s' * (speed != 1)}/s"
-        self.rate.setText("Full speed" if speed == SPEEDS[-1] else rate)
+        self.rate.setText("Full speed" if speed == SPEEDS[-1] else f"{counted(speed, 'trial')}/s")
 
     def _show_scenes(self) -> None:
         scenes = self._player.scenes

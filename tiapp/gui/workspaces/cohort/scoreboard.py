@@ -143,7 +143,7 @@ class ScoreboardPage(Card):
 
 def _item(cell: "Score") -> QTableWidgetItem:
     from tiapp.analysis.scoreboard import REVERSED, SHOWN, UNCLEAR
-    from tiapp.gui.charts.heat import shades
+    from tiapp.gui.charts.heat import colour_map
 
     text = f"{cell.effect:z.0f}".replace("-", "−") if cell.design else "–"
     item = QTableWidgetItem(text + " ?" * (cell.verdict == UNCLEAR))
@@ -154,7 +154,7 @@ def _item(cell: "Score") -> QTableWidgetItem:
     if cell.verdict in (SHOWN, REVERSED):
         # Even the smallest effect that is shown gets a clear tint.
         depth = np.sign(cell.effect) * (0.12 + min(abs(cell.effect), 50) / 50 * 0.38)
-        colour = QColor.fromRgba(int(shades(np.array([0.5 + depth]), diverging=True)[0]))
+        colour = colour_map(diverging=True).mapToQColor(0.5 + depth)
         item.setBackground(colour)
         item.setForeground(ink_on(colour))
         item.setFont(font(bold=True))
