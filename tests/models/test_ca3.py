@@ -194,7 +194,7 @@ def test_views_leave_the_moment_as_it_was():
 def test_the_decoder_view_shows_the_evidence_behind_the_choice():
     moment = session().frame(122).moment
     over_time, evidence, *matrices = decoder(moment)
-    for line, bar in zip(over_time.series, evidence.series, strict=True):
+    for line, bar in zip(over_time.traces, evidence.traces, strict=True):
         read = line.y[moment.after.read_from - 1 :]
         assert np.mean(read) == pytest.approx(bar.y[0])
         assert bar.y[0] == moment.after.evidence[bar.item]
@@ -204,6 +204,6 @@ def test_the_decoder_view_shows_the_evidence_behind_the_choice():
 def test_mean_weights_run_from_row_to_column():
     moment = tiapp.inspect(ca3({"trials": 40, "forced": "right"})).frame(40).moment
     _, histogram, heat = activity_and_weights(moment)
-    assert sum(histogram.series[0].y) == pytest.approx(100)
+    assert sum(histogram.traces[0].y) == pytest.approx(100)
     a, take_a = heat.rows.index("A"), heat.rows.index("take A")
     assert heat.values[a, take_a] > 2 * heat.values[take_a, a]
