@@ -15,7 +15,6 @@ from tiapp.design import with_settings
 from tiapp.gui.running import Collector
 from tiapp.gui.views.curves import variable_curves
 from tiapp.gui.views.log import LogView
-from tiapp.gui.widgets.tabs import PageTabs
 
 FREED_ARRAYS = """
 import threading, numpy as np, psutil
@@ -90,8 +89,7 @@ def test_rebuilt_menus_leave_no_actions_behind(window, qapp):
         delete_what_is_due(qapp)
         return sum(type(each) is QAction and not isValid(each) for each in gc.get_objects())
 
-    before, tabs = deleted_actions(), PageTabs()
+    before = deleted_actions()
     for name in ("data", "inspect"):
         window.show_workspace(name)
-        tabs.set_titles([name * 20 + str(k) for k in range(9)], "")
     assert deleted_actions() <= before

@@ -40,7 +40,7 @@ def turn_to(cohort, title, qtbot, settle):
 
 
 def listed(cohort, name):
-    return cohort.table.listing.table[name].iloc[cohort.table.model.rows].tolist()
+    return cohort.table.agents.table[name].iloc[cohort.table.rows].tolist()
 
 
 def test_it_opens_on_plots_and_leaves_the_design_alone(cohort):
@@ -140,7 +140,7 @@ def test_filter_sort_and_open_the_very_agent(grid, enter, qtbot, settle):
     turn_to(grid, "Agents", qtbot, settle)
     enter(grid.table.filter, "rejected and tau >= 0.12")
     view, header = grid.table.view, grid.table.view.horizontalHeader()
-    section = [column.name for column in grid.table.model.columns].index("errors")
+    section = list(grid.table.agents.values).index("errors")
     for _ in range(2):
         place = QPoint(header.sectionViewportPosition(section) + 20, 8)
         qtbot.mouseClick(header.viewport(), LEFT, pos=place)
@@ -149,8 +149,10 @@ def test_filter_sort_and_open_the_very_agent(grid, enter, qtbot, settle):
     wanted = results.agents.query("passed == 0 and tau >= 0.12")
     wanted = wanted.sort_values("errors", ascending=False, kind="stable")["agent"].tolist()
     assert listed(grid, "agent") == wanted
-    place = view.visualRect(grid.table.model.index(1, 0)).center()
+    place = view.visualRect(view.model().index(1, 0)).center()
     qtbot.mouseClick(view.viewport(), LEFT, pos=place)
+    qtbot.keyClick(view, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+    assert QApplication.clipboard().text() == str(wanted[1])
     qtbot.mouseDClick(view.viewport(), LEFT, pos=place)
     assert grid.shell.current == "inspect"
     alone = tiapp.run(grid.shell.workspace("inspect").design).trials
@@ -160,7 +162,7 @@ def test_filter_sort_and_open_the_very_agent(grid, enter, qtbot, settle):
 
 def test_filters(grid, enter, qtbot, settle):
     turn_to(grid, "Agents", qtbot, settle)
-    agents = grid.table.listing.table
+    agents = grid.table.agents.table
     for text, wanted in {
         "17": agents["agent"] == 17,
         "S(b)A(e)": agents["stack"].str.contains("s(B)a(E)", regex=False),

@@ -20,13 +20,13 @@ def test_a_click_on_the_scoreboard_opens_the_run_behind_the_cell(
     qtbot.mouseClick(cohort.modes, LEFT, pos=cohort.modes.tabRect(1).center())
     settle(cohort)
     table, before = cohort.scoreboard.table, cohort.document.design
-    assert (table.rowCount(), table.columnCount()) == (1, len(PHENOMENA))
+    assert (table.cells.rowCount(), table.cells.columnCount()) == (1, len(PHENOMENA))
     cell = cohort.scoreboard.board.cells[0][0]
-    qtbot.mouseClick(table.viewport(), LEFT, pos=table.visualItemRect(table.item(0, 0)).center())
+    qtbot.mouseClick(table.viewport(), LEFT, pos=table.visualRect(table.cells.index(0, 0)).center())
     settle(cohort)
     assert cohort.gallery.isVisible() and cohort.run.design == cell.design
     pairs = cohort.gallery.page.charts["pairs"]
-    assert table.item(0, 0).text() == f"{pairs.traces[0].y[pairs.categories.index('BD')] - 50:.0f}"
+    assert table.text(0, "BD") == f"{pairs.traces[0].y[pairs.categories.index('BD')] - 50:.0f}"
     cohort.document.undo_stack.undo()
     assert cohort.document.design == before
 

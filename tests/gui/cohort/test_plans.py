@@ -5,7 +5,7 @@ from tiapp.api import prepare
 from tiapp.design import cells
 from tiapp.errors import UserError
 from tiapp.gui.workspaces.cohort import plans
-from tiapp.gui.workspaces.cohort.filtering import make_listing, select
+from tiapp.gui.workspaces.cohort.filtering import AgentList
 from tiapp.models.base import Parameter
 
 RATE, COUNT = Parameter("rate", 0.1, "", 0, 10), Parameter("count", 5, "", 0, 5000)
@@ -60,12 +60,13 @@ def test_cells_are_counted_as_the_engine_makes_them():
 
 def test_the_filter_takes_settings_as_the_plots_word_them():
     sweep = {"model": ["two-tier", "q-learning"], "action_threshold": [False, True]}
-    listing = make_listing(tally_cohort(prepare("bryson2007-exp2", agents=1, sweep=sweep), jobs=1))
-    shown = {each.name: [each.text(row) for row in range(3)] for each in listing.columns}
+    agents = AgentList(tally_cohort(prepare("bryson2007-exp2", agents=1, sweep=sweep), jobs=1))
+    columns = zip(agents.values, agents.columns(range(3), "agent", False), strict=True)
+    shown = {name: [column.text(row) for row in range(3)] for name, column in columns}
     assert shown["action_threshold"] == ["no", "yes", ""]
     for text, rows in {
         "action_threshold = yes": [1],
         "model = Two-tier and action_threshold = no": [0],
         "model = q-learning and action_threshold = none": [2],
     }.items():
-        assert select(listing, text, "agent", False).tolist() == rows
+        assert agents.select(text, "agent", False).tolist() == rows

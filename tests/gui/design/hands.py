@@ -1,6 +1,6 @@
 """What a user's hands do in the Design workspace."""
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QModelIndex, QPoint, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox
@@ -64,6 +64,9 @@ def click_row(table, row, column=0):
 
 
 def drag_row(table, start, stop):
-    QTest.mousePress(table.viewport(), LEFT, pos=cell(table, start))
-    QTest.mouseMove(table.viewport(), cell(table, stop))
-    QTest.mouseRelease(table.viewport(), LEFT, pos=cell(table, stop))
+    """Only a display runs Qt's own loop for a drag, so this makes the drop that ends it."""
+    click_row(table, start)
+    model, dragged = table.model(), table.selectedIndexes()
+    assert table.dragEnabled() and model.flags(dragged[0]) & Qt.ItemFlag.ItemIsDragEnabled
+    above = stop + 1 if stop > start else stop
+    model.dropMimeData(model.mimeData(dragged), Qt.DropAction.MoveAction, above, 0, QModelIndex())

@@ -65,7 +65,7 @@ def test_retyping_the_series_carries_the_regime_and_undoes_in_one_step(page):
     retype(page.series.chains[0].editor, "red > green > blue > grey > pink > tan > black")
     assert phase(page, 1).sets[0] == ("tan", "black")
     assert phase(page, 3).until == Criterion(correct=45, of=45)
-    assert len(page.items.table.rows.cells) == 7
+    assert page.items.table.model().rowCount() == 7
     press("Ctrl+Z")
     assert page.document.design == before
     assert page.series.chains[0].editor.text() == "A > B > C > D > E"
@@ -218,6 +218,13 @@ def test_items_are_added_named_dragged_and_removed(page):
     assert "is taken" in page.items.form.notes["name"].text()
     type_text("lm")
     assert page.document.design.series.names == ("<b>x</b>", "A", "B", "Elm", "E")
+
+
+def test_a_click_beneath_the_rows_keeps_the_selection(page):
+    table = page.items.table
+    click_row(table, 2)
+    click(table.viewport(), table.viewport().rect().adjusted(0, 0, -9, -2).bottomRight())
+    assert page.items.item == "C" and table.selectionModel().isRowSelected(2)
 
 
 def test_lists_links_and_circles(page):
@@ -396,7 +403,7 @@ def test_undoing_a_criterion_while_its_field_is_half_typed_removes_it(open_desig
 
 def test_tab_from_a_cell_opens_no_editor_on_one_that_cannot_be_typed_in(page):
     table, before = page.phases.table, page.document.design
-    table.edit(table.rows.index(0, 0))
+    table.edit(table.model().index(0, 0))
     for _ in range(2):
         QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Tab)
         QApplication.processEvents()

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
 from tiapp.charts import Heat
 from tiapp.gui.charts import ChartGrid
@@ -13,6 +13,7 @@ from tiapp.gui.theme import GAP, PAD
 from tiapp.gui.views.gallery_pages import PAGES, SWEEP, Groups, Page, make_page
 from tiapp.gui.widgets import ElidedLabel, Label, button, column, panel, plain_tip, row, scrolling
 from tiapp.gui.widgets.editors import Choice
+from tiapp.gui.widgets.tabs import PageTabs
 
 _TIPS = {
     "by": "Draw a line or a bar for each value of this.",
@@ -59,10 +60,7 @@ class Gallery(QWidget):
         self.set_message("")
 
     def _build(self) -> None:
-        self.tabs = QTabBar(expanding=False)
-        self.tabs.setAccessibleName("Page of results")
-        for title in PAGES:
-            self.tabs.addTab(title)
+        self.tabs = PageTabs("Page of results", list(PAGES))
         self.tabs.currentChanged.connect(self._turn)
         self.single = _chooser("Plots shown", 12, "Give one plot the whole page")
         self.single.currentIndexChanged.connect(self._draw)
@@ -112,15 +110,10 @@ class Gallery(QWidget):
     def add_page(self, title: str, page: QWidget) -> None:
         """A further tab, after those of the plots."""
         self._stack.addWidget(page)
-        self.tabs.addTab(title)
-
-    @property
-    def title(self) -> str:
-        return self.tabs.tabText(self.tabs.currentIndex())
+        self.tabs.set_titles([*self.tabs.titles, title], self.tabs.current)
 
     def show_page(self, title: str) -> None:
-        titles = [self.tabs.tabText(index) for index in range(self.tabs.count())]
-        self.tabs.setCurrentIndex(titles.index(title))
+        self.tabs.turn_to(title)
 
     def set_groups(self, groups: Groups) -> None:
         """Plot these tallies side by side. The label of a lone one may be empty."""
@@ -147,7 +140,7 @@ class Gallery(QWidget):
     def _turn(self, index: int) -> None:
         self._stack.setCurrentIndex(max(0, index - len(PAGES) + 1))
         self.single.offer({}, None)
-        if self.title not in PAGES:
+        if self.tabs.current not in PAGES:
             self.single.hide()
         self._refresh()
 
@@ -166,14 +159,14 @@ class Gallery(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        title, groups, options = self.title, self.groups, dict(self.options)
+        title, groups, options = self.tabs.current, self.groups, dict(self.options)
         if groups and title in PAGES:
             self.runner.start(lambda job: make_page(title, groups, options, job))
         else:
             self.runner.discard()
 
     def _show_page(self, page: Page) -> None:
-        self.page, sweep = page, self.title == SWEEP
+        self.page, sweep = page, self.tabs.current == SWEEP
         for key, chooser in self.choosers.items():
             offered = page.choices.get(key, {})
             chooser.offer(offered, page.options[key])

@@ -4,16 +4,15 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt, Signal
-from PySide6.QtGui import QColor, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtCore import QModelIndex, Signal
+from PySide6.QtGui import QResizeEvent
 
 from tiapp.gui.state.scene import Run, Scene
 from tiapp.gui.theme import colours, font
+from tiapp.gui.widgets.table import CellStyle, Table, TableColumn
 from tiapp.models.base import Column
 from tiapp.words import unique_labels
 
-_DISPLAY, _INK = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ForegroundRole
 _FEEDBACK = {1: "reward", 0: "no reward", -1: "none"}
 
 
@@ -58,65 +57,16 @@ def _reported(column: Column, values: np.ndarray, names: tuple[str, ...]) -> Cal
     return word
 
 
-class _Rows(QAbstractTableModel):
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self.run: Run | None = None
-        self.trial = 0
-        self.headings: list[str] = []
-        self._cells: list[Callable[[int], str]] = []
-
-    def set_run(self, run: Run) -> None:
-        self.beginResetModel()
-        columns = log_columns(run)
-        self.run, self.headings, self._cells = run, list(columns), list(columns.values())
-        self.endResetModel()
-
-    def rowCount(self, parent: Any = None) -> int:
-        return self.run.length if self.run else 0
-
-    def columnCount(self, parent: Any = None) -> int:
-        return len(self._cells)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
-        if role == _DISPLAY and orientation == Qt.Orientation.Horizontal:
-            return self.headings[section]
-        return None
-
-    def data(self, index: Any, role: int = _DISPLAY) -> Any:
-        if role == _DISPLAY:
-            return self._cells[index.column()](index.row())
-        if role == _INK and self.run:
-            if index.row() >= self.trial:
-                return QColor(colours().faint)
-            if self.run.wrong[index.row()]:
-                return QColor(colours().bad)
-        return None
-
-
-class LogView(QTableView):
+class LogView(Table):
     """Every trial run so far. Those still to come are faint, and choosing one goes to it."""
 
     trial_chosen = Signal(int)
 
     def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName("Trial log")
-        self._rows = _Rows(self)
-        self._following = False
-        self.setModel(self._rows)
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
-        self.verticalHeader().hide()
-        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        header = self.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        header.setStretchLastSection(True)
-        header.setHighlightSections(False)
-        header.setResizeContentsPrecision(24)
+        super().__init__("Trial log")
+        self._run: Run | None = None
+        self._trial = 0
+        self._following = False  # the selection is being moved to match a scene
         self.set_scale(1.0)
 
     def set_scale(self, scale: float) -> None:
@@ -125,15 +75,16 @@ class LogView(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
 
     def show_scene(self, scene: Scene) -> None:
-        rows, last = self._rows, self._rows.run
-        self._following = True
-        rows.trial = scene.trial
-        if scene.run is not last:
-            rows.set_run(scene.run)
-            if last is None or last.design is not scene.run.design or last.length < 24:
-                self.resizeColumnsToContents()
-                widest = self.fontMetrics().horizontalAdvance(f"{scene.run.most_trials:,}0")
-                self.setColumnWidth(0, max(self.columnWidth(0), widest + 8))
+        run, last = scene.run, self._run
+        self._run, self._trial, self._following = run, scene.trial, True
+        if run is not last:
+            longest = {"Trial": [f"{run.most_trials:,}"], "Feedback": list(_FEEDBACK.values())}
+            columns = [
+                TableColumn(title, text, style=self._style, must_fit=longest.get(title, ()))
+                for title, text in log_columns(run).items()
+            ]
+            fresh = last is None or last.design is not run.design or last.length < 24
+            self.fill(columns, run.length, fit=fresh)
         if scene.trial:
             self.selectRow(scene.trial - 1)
         else:
@@ -151,3 +102,8 @@ class LogView(QTableView):
         chosen: list[QModelIndex] = selected.indexes()
         if chosen and not self._following:
             self.trial_chosen.emit(chosen[0].row() + 1)
+
+    def _style(self, row: int) -> CellStyle:
+        if row >= self._trial:
+            return CellStyle(colours().faint)
+        return CellStyle(colours().bad if self._run and self._run.wrong[row] else "")

@@ -1,49 +1,63 @@
-"""A read-only table that asks only for the cells in view, so it takes any number of rows."""
+"""The one table. It asks only for the cells in view, so it takes any number of rows."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+from PySide6.QtGui import QColor, QIcon, QKeyEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
 
-from tiapp.gui.theme import colours
-from tiapp.gui.widgets import plain_tip
+from tiapp.gui.theme import font
+from tiapp.gui.widgets.basics import plain_tip
 
 if TYPE_CHECKING:
     import pandas as pd
 
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _Role = Qt.ItemDataRole
-_DISPLAY, _ALIGNMENT, _INK, _PAPER, _TIP = (
-    role.value
-    for role in (
-        _Role.DisplayRole,
-        _Role.TextAlignmentRole,
-        _Role.ForegroundRole,
-        _Role.BackgroundRole,
-        _Role.ToolTipRole,
-    )
+_DISPLAY, _ALIGNMENT, _TIP = map(
+    int, (_Role.DisplayRole, _Role.TextAlignmentRole, _Role.ToolTipRole)
 )
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _TOP = QModelIndex()
 _MEASURED_ROWS = 24
 _WIDEST = 320
 _LONG_TEXT = 30  # characters that may not fit
 
 
-@dataclass(frozen=True)
-class Column:
-    title: str
-    text: Callable[[int], str]  # of a row
-    numeric: bool = False
-    lit: bool = False
+class CellStyle(NamedTuple):
+    ink: str | QColor = ""
+    paper: str | QColor = ""
     tip: str = ""
+    bold: bool = False
+    icon: Callable[[], QIcon] | None = None
 
 
-def column_of(values: "pd.Series", title: str, form: str = "", tip: str = "") -> Column:
-    """A table's column, with its numbers in the format `form` and its gaps empty."""
+_FROM_STYLE: dict[int, Callable[[CellStyle], Any]] = {
+    _Role.ForegroundRole: lambda style: style.ink and QColor(style.ink),
+    _Role.BackgroundRole: lambda style: style.paper and QColor(style.paper),
+    _Role.ToolTipRole: lambda style: plain_tip(style.tip),
+    _Role.AccessibleDescriptionRole: lambda style: style.tip,
+    _Role.FontRole: lambda style: style.bold and font(bold=True),
+    _Role.DecorationRole: lambda style: style.icon and style.icon(),
+}
+
+
+@dataclass(frozen=True)
+class TableColumn:
+    """`text` and `style` are called with a row, when its cell is drawn."""
+
+    title: str
+    text: Callable[[int], str]
+    alignment: Qt.AlignmentFlag = LEFT
+    tip: str = ""
+    style: Callable[[int], CellStyle] | None = None
+    must_fit: Sequence[str] = ()  # texts that a sample of the cells might miss
+
+
+def column_of(values: "pd.Series", title: str, form: str = "", tip: str = "") -> TableColumn:
+    """A column of `values`, with its numbers in the format `form` and its gaps empty."""
     import pandas as pd
 
     cells = values.array
@@ -51,14 +65,31 @@ def column_of(values: "pd.Series", title: str, form: str = "", tip: str = "") ->
     def text(row: int) -> str:
         return "" if pd.isna(cell := cells[row]) else format(cell, form)
 
-    return Column(title, text, bool(form), tip=tip)
+    return TableColumn(title, text, RIGHT if form else LEFT, tip)
 
 
-class _Cells(QAbstractTableModel):
-    columns: Sequence[Column] = ()
+class TableModel(QAbstractTableModel):
+    columns: Sequence[TableColumn] = ()
     rows = 0
-    first_number = 1
-    remark: Callable[[int], str] | None = None  # why a row is greyed
+    row_title: Callable[[int], str] = str
+
+    def set_cells(self, columns: Sequence[TableColumn], rows: int) -> None:
+        """With as many columns as before, the view keeps its place and any open editor."""
+        end: Callable[[], None] | None = None
+        if len(columns) != len(self.columns):
+            self.beginResetModel()
+            end = self.endResetModel
+        elif rows > self.rows:
+            self.beginInsertRows(_TOP, self.rows, rows - 1)
+            end = self.endInsertRows
+        elif rows < self.rows:
+            self.beginRemoveRows(_TOP, rows, self.rows - 1)
+            end = self.endRemoveRows
+        self.columns, self.rows = columns, rows
+        if end:
+            end()
+        if columns:
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(columns) - 1)
 
     def rowCount(self, parent: Any = _TOP) -> int:
         return self.rows
@@ -67,47 +98,47 @@ class _Cells(QAbstractTableModel):
         return len(self.columns)
 
     def data(self, index: Any, role: int = _DISPLAY) -> Any:
-        column = self.columns[index.column()]
+        column, row = self.columns[index.column()], index.row()
         if role == _DISPLAY:
-            return column.text(index.row())
+            return column.text(row)
         if role == _ALIGNMENT:
-            return _RIGHT if column.numeric else _LEFT
-        if role in (_INK, _PAPER, _TIP) and self.remark and (remark := self.remark(index.row())):
-            if role == _TIP:
-                return plain_tip(remark)
-            return QColor(colours().warning if role == _INK else colours().warning_wash)
-        if role == _TIP and len(text := column.text(index.row())) > _LONG_TEXT:
+            return column.alignment
+        if column.style and role in _FROM_STYLE and (value := _FROM_STYLE[role](column.style(row))):
+            return value
+        if role == _TIP and len(text := column.text(row)) > _LONG_TEXT:
             return plain_tip(text)
-        return QColor(colours().raised) if role == _PAPER and column.lit else None
+        return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if role not in (_DISPLAY, _ALIGNMENT, _TIP):
+            return None
         if orientation == Qt.Orientation.Vertical:
-            return {_DISPLAY: str(section + self.first_number), _ALIGNMENT: _RIGHT}.get(role)
+            return {_DISPLAY: self.row_title(section), _ALIGNMENT: RIGHT}.get(role)
         if section >= len(self.columns):
             return None
         column = self.columns[section]
         if role == _ALIGNMENT:
-            return _RIGHT if column.numeric else _LEFT
-        return {_DISPLAY: column.title, _TIP: plain_tip(column.tip) or None}.get(role)
+            return column.alignment
+        return column.title if role == _DISPLAY else plain_tip(column.tip) or None
 
 
 class Table(QTableView):
     opened = Signal(int)  # a row, by double-click or Enter
 
-    def __init__(self, name: str, numbered: bool = False) -> None:
+    def __init__(self, name: str, model: type[TableModel] = TableModel) -> None:
         super().__init__(showGrid=False, wordWrap=False)
         self.setTabKeyNavigation(False)
         self.setAccessibleName(name)
-        self.cells = _Cells(self)
+        self.cells = model(self)
         self.setModel(self.cells)
-        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setCornerButtonEnabled(False)
-        self.setStyleSheet("QTableView::item { padding: 0 4px; } QTableView::corner { border: 0; }")
+        self.setProperty("padded", True)
         self.horizontalHeader().setStretchLastSection(True)
         side = self.verticalHeader()
-        side.setVisible(numbered)
+        side.hide()
         side.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         side.setDefaultSectionSize(self.fontMetrics().height() + 9)
         for header in (side, self.horizontalHeader()):
@@ -115,31 +146,27 @@ class Table(QTableView):
             header.setSectionsClickable(False)
         self.doubleClicked.connect(self._open)
 
-    def fill(
-        self,
-        columns: Sequence[Column],
-        rows: int,
-        first_number: int = 1,
-        remark: Callable[[int], str] | None = None,
-    ) -> None:
-        cells, metrics = self.cells, self.fontMetrics()
-        if columns and columns[-1].numeric:  # the last column takes up the slack
-            columns = [*columns, Column("", lambda row: "")]
-        same_shape = (len(columns), rows) == (len(cells.columns), cells.rows)
-        if not same_shape:
-            cells.beginResetModel()
-        cells.columns, cells.rows = columns, rows
-        cells.first_number, cells.remark = first_number, remark
-        if not same_shape:
-            cells.endResetModel()
-        measured = range(0, rows, max(1, rows // _MEASURED_ROWS))
-        for index, column in enumerate(columns):
-            texts = {*column.title.split("\n"), *map(column.text, measured)}
-            widest = max(map(metrics.horizontalAdvance, texts))
-            self.setColumnWidth(index, min(widest + 18, _WIDEST))
-        if columns:
-            cells.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(columns) - 1)
+    def fill(self, columns: Sequence[TableColumn], rows: int, fit: bool = True) -> None:
+        """Show so many rows of these columns. With `fit`, the columns are measured afresh."""
+        if columns and columns[-1].alignment == RIGHT:  # the last column takes up the slack
+            columns = [*columns, TableColumn("", lambda row: "")]
+        self.cells.set_cells(columns, rows)
+        if fit:
+            self.fit_columns()
         self.viewport().update()
+
+    def set_row_titles(self, title: Callable[[int], str]) -> None:
+        self.cells.row_title = title
+        self.verticalHeader().show()
+        self.verticalHeader().viewport().update()
+
+    def fit_columns(self, padding: int = 18) -> None:
+        """Give each column the width of its title and of a sample of its cells."""
+        width, rows = self.fontMetrics().horizontalAdvance, self.cells.rows
+        measured = {*range(rows)[:_MEASURED_ROWS], *range(rows)[:: -max(1, rows // _MEASURED_ROWS)]}
+        for index, column in enumerate(self.cells.columns):
+            texts = {*column.title.split("\n"), *column.must_fit, *map(column.text, measured)}
+            self.setColumnWidth(index, min(max(map(width, texts)) + padding, _WIDEST))
 
     def fit_height(self, most_rows: int) -> None:
         """Be just tall enough for the rows, up to so many."""
@@ -153,7 +180,7 @@ class Table(QTableView):
     def go_to(self, row: int) -> None:
         index = self.cells.index(row, 0)
         self.setCurrentIndex(index)
-        self.scrollTo(index, QAbstractItemView.ScrollHint.PositionAtCenter)
+        self.scrollTo(index, QTableView.ScrollHint.PositionAtCenter)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

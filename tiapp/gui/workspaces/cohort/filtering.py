@@ -2,7 +2,6 @@
 
 import operator
 import re
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,8 @@ import pandas as pd
 from tiapp.analysis.effects import SCORES, Tally, agent_scores
 from tiapp.analysis.effects.findings import worded
 from tiapp.errors import UserError, suggest
+from tiapp.gui.theme import colours
+from tiapp.gui.widgets.table import LEFT, RIGHT, CellStyle, TableColumn
 
 _TITLES = {
     "agent": "Agent",
@@ -44,115 +45,113 @@ _NO_YES = ["no", "yes"]
 _WORDS = {"yes": "1", "true": "1", "no": "0", "false": "0"}
 
 
-@dataclass(frozen=True, eq=False)
-class Column:
-    name: str
-    title: str
-    tip: str
-    values: np.ndarray  # numbers, or codes of `labels` with -1 for none
-    labels: list[str] | None = None
+class AgentList:
+    """A cohort's agents with their scores. Settings that all of them share are not shown."""
 
-    def text(self, row: int) -> str:
-        value = self.values[row]
-        if self.labels is not None:
-            return self.labels[value] if value >= 0 else ""
-        if np.isnan(value):
-            return ""
-        return f"{value:z.1f}" if self.name in SCORES and value % 1 else f"{value:z.12g}"
+    def __init__(self, tally: Tally) -> None:
+        self._tally, self._titles = tally, _TITLES | tally.swept
+        self.table = table = agent_scores(tally)  # every column, for saving
+        self.values: dict[str, np.ndarray] = {}  # numbers, or codes of `_labels` with -1 for none
+        self._labels: dict[str, list[str]] = {}
+        shown = [name for name in table if name in self._titles and table[name].count()]
+        if "model" not in tally.swept:
+            shown.remove("model")
+        if not tally.judged:
+            shown.remove("passed")
+        for name in shown:
+            if name in ("passed", "solved", *tally.switches):
+                self.values[name] = table[name].to_numpy(np.int8, na_value=-1)
+                self._labels[name] = _NO_YES
+            elif pd.api.types.is_numeric_dtype(table[name]):
+                self.values[name] = table[name].to_numpy(float, na_value=np.nan)
+            else:
+                self.values[name], texts = pd.factorize(table[name], sort=name != "stack")
+                self._labels[name] = [worded(tally, name, text) for text in texts]
 
+    def select(self, text: str, sort: str, descending: bool) -> np.ndarray:
+        """The rows that meet every term of `text`, in order. Empty cells come last."""
+        keep = np.ones(len(self.table), bool)
+        for term in re.split(r",\s|;|\band\b", text):
+            if term := term.strip(" ,"):
+                keep &= self._matches(term)
+        rows = np.flatnonzero(keep)
+        keys = self.values.get(sort, self.values["agent"])[rows]
+        if labels := self._labels.get(sort):
+            ranks = np.argsort(np.argsort(labels)) if sort == "stack" else np.arange(len(labels))
+            keys = np.append(ranks, np.nan)[keys]
+        return rows[np.argsort(-keys if descending else keys, kind="stable")]
 
-@dataclass(frozen=True, eq=False)
-class Listing:
-    tally: Tally
-    table: pd.DataFrame  # every column, for saving
-    columns: list[Column]
+    def columns(self, rows: np.ndarray, sort: str, descending: bool) -> list[TableColumn]:
+        """The columns that show these rows, with an arrow on the one that they are sorted by."""
+        arrows = {sort: " ↓" if descending else " ↑"}
+        return [self._column(name, rows, arrows.get(name, "")) for name in self.values]
 
+    def _column(self, name: str, rows: np.ndarray, arrow: str) -> TableColumn:
+        values, labels = self.values[name], self._labels.get(name)
 
-def make_listing(tally: Tally) -> Listing:
-    """The agents with their scores. Settings that all of them share are not shown."""
-    table, titles = agent_scores(tally), _TITLES | tally.swept
-    shown = [name for name in table if name in titles and table[name].count()]
-    if "model" not in tally.swept:
-        shown.remove("model")
-    if not tally.judged:
-        shown.remove("passed")
-    columns = []
-    for name in shown:
-        tip = f"{SCORES[name].label}. " if name in SCORES and name not in tally.agents else ""
-        values, labels = table[name], None
-        if name in ("passed", "solved", *tally.switches):
-            values, labels = values.to_numpy(np.int8, na_value=-1), _NO_YES
-        elif pd.api.types.is_numeric_dtype(values):
-            values = values.to_numpy(float, na_value=np.nan)
-        else:
-            values, texts = pd.factorize(values, sort=name != "stack")
-            labels = [worded(tally, name, text) for text in texts]
-        columns.append(Column(name, titles[name], f"{tip}In a filter: {name}", values, labels))
-    return Listing(tally, table, columns)
+        def text(row: int) -> str:
+            value = values[rows[row]]
+            if labels:
+                return labels[value] if value >= 0 else ""
+            if np.isnan(value):
+                return ""
+            return f"{value:z.1f}" if name in SCORES and value % 1 else f"{value:z.12g}"
 
+        def failing(row: int) -> CellStyle:
+            return CellStyle(colours().bad if text(row) == "no" else "")
 
-def select(listing: Listing, text: str, sort: str, descending: bool) -> np.ndarray:
-    """The rows that meet every term of `text`, in order. Empty cells come last."""
-    keep = np.ones(len(listing.table), bool)
-    for term in re.split(r",\s|;|\band\b", text):
-        if term := term.strip(" ,"):
-            keep &= _matches(listing, term)
-    rows = np.flatnonzero(keep)
-    column = next((each for each in listing.columns if each.name == sort), listing.columns[0])
-    keys = column.values[rows]
-    if column.labels is not None:
-        ranks = np.argsort(np.argsort(column.labels)) if column.name == "stack" else None
-        order = np.arange(len(column.labels)) if ranks is None else ranks
-        keys = np.append(order, np.nan)[keys]
-    return rows[np.argsort(-keys if descending else keys, kind="stable")]
+        score = (
+            f"{SCORES[name].label}. " if name in SCORES and name not in self._tally.agents else ""
+        )
+        tip, style = (
+            f"{score}In a filter: {name}",
+            failing if name in ("passed", "solved") else None,
+        )
+        title, alignment = self._titles[name] + arrow, LEFT if labels else RIGHT
+        return TableColumn(title, text, alignment, tip, style, (labels or [])[:50])
+
+    def _matches(self, term: str) -> np.ndarray:
+        names = {self._titles[name].rstrip(" %").casefold(): name for name in self.values}
+        names |= {name.casefold(): name for name in self.values}
+        found = _TERM.fullmatch(term)
+        if found and (name := names.get(found[1].casefold())):
+            word = found[3].strip("\"'")
+            if name == "model":  # by its name or by its title
+                word = worded(self._tally, "model", word)
+            return self._compared(name, _OPERATORS[found[2]], word)
+        if term.isdecimal():
+            return self.values["agent"] == int(term)
+        if term.casefold() in ("passed", "rejected", "failed"):
+            return self._tally.passed == (term.casefold() == "passed")
+        hits = np.zeros(len(self.table), bool)
+        for name, labels in self._labels.items():
+            holds = [term.casefold() in label.casefold() for label in labels]
+            hits |= np.array([*holds, False])[self.values[name]]
+        if found and not hits.any():
+            raise UserError(
+                f"There is no column “{found[1]}”. {suggest(found[1], list(self.values))}"
+            )
+        return hits
+
+    def _compared(self, name: str, compare: Any, word: str) -> np.ndarray:
+        values, labels = self.values[name], self._labels.get(name)
+        if labels is _NO_YES:
+            values = np.where(values < 0, np.nan, values)
+        elif labels:
+            if compare not in (operator.eq, operator.ne):
+                raise UserError(f"“{name}” holds text. Use = or != with it.")
+            holds = [compare(label.casefold(), word.casefold()) for label in (*labels, "none")]
+            return np.array(holds)[values]
+        if word.casefold() == "none":
+            return compare(np.isnan(values), True)
+        try:
+            number = float(_WORDS.get(word.casefold(), word).replace(",", "."))
+        except ValueError:
+            raise UserError(f"Compare “{name}” with a number, as in {name} > 10.") from None
+        return compare(np.where(np.isclose(values, number, 1e-11, 0), number, values), number)
 
 
 def listed_agents(tally: Tally, text: str, sort: str, descending: bool) -> pd.DataFrame:
-    listing = make_listing(tally)
-    return listing.table.iloc[select(listing, text, sort, descending)]
-
-
-def _matches(listing: Listing, term: str) -> np.ndarray:
-    named = {column.title.rstrip(" %").casefold(): column for column in listing.columns}
-    named |= {column.name.casefold(): column for column in listing.columns}
-    found = _TERM.fullmatch(term)
-    if found and (column := named.get(found[1].casefold())):
-        word = found[3].strip("\"'")
-        if column.name == "model":  # by its name or by its title
-            word = worded(listing.tally, "model", word)
-        return _compared(column, _OPERATORS[found[2]], word)
-    if term.isdecimal():
-        return listing.columns[0].values == int(term)
-    if term.casefold() in ("passed", "rejected", "failed"):
-        return listing.tally.passed == (term.casefold() == "passed")
-    hits = np.zeros(len(listing.table), bool)
-    for column in listing.columns:
-        if column.labels is not None:
-            holds = [term.casefold() in label.casefold() for label in column.labels]
-            hits |= np.array([*holds, False])[column.values]
-    if found and not hits.any():
-        names = [column.name for column in listing.columns]
-        raise UserError(f"There is no column “{found[1]}”. {suggest(found[1], names)}")
-    return hits
-
-
-def _compared(column: Column, compare: Any, word: str) -> np.ndarray:
-    if column.labels is not None and column.labels is not _NO_YES:
-        if compare not in (operator.eq, operator.ne):
-            raise UserError(f"“{column.name}” holds text. Use = or != with it.")
-        holds = [compare(label.casefold(), word.casefold()) for label in (*column.labels, "none")]
-        return np.array(holds)[column.values]
-    values = (
-        column.values
-        if column.labels is None
-        else np.where(column.values < 0, np.nan, column.values)
-    )
-    if word.casefold() == "none":
-        return compare(np.isnan(values), True)
-    try:
-        number = float(_WORDS.get(word.casefold(), word).replace(",", "."))
-    except ValueError:
-        raise UserError(
-            f"Compare “{column.name}” with a number, as in {column.name} > 10."
-        ) from None
-    return compare(np.where(np.isclose(values, number, 1e-11, 0), number, values), number)
+    """Every column of the rows that `AgentList.select` gives."""
+    agents = AgentList(tally)
+    return agents.table.iloc[agents.select(text, sort, descending)]

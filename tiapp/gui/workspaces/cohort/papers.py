@@ -1,7 +1,6 @@
 """`tiapp reproduce` in the window: the papers' figures beside ours."""
 
 from collections.abc import Sequence
-from html import escape
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -27,6 +26,7 @@ from tiapp.gui.widgets import (
 )
 from tiapp.gui.widgets.exporter import Export, Exporter, export_of
 from tiapp.gui.widgets.parameters import Departures
+from tiapp.templates import render
 
 if TYPE_CHECKING:
     from tiapp.reproductions import Report, Section
@@ -173,25 +173,8 @@ def _source(section: "Section") -> str:
 def _table(rows: Sequence["Row"]) -> str:
     from tiapp.reproductions.report import HEADINGS, cells
 
-    theirs = colours()
-    inks = {"agrees": theirs.good, "differs": theirs.bad, "unclear": theirs.warning}
-
-    def line(texts: Sequence[str], ink: str, last_ink: str, ground: str) -> str:
-        styles = [f"color:{ink}"] * (len(texts) - 1) + [f"color:{last_ink}; font-weight:600"]
-        return f"<tr bgcolor='{ground}'>%s</tr>" % "".join(
-            f"<td style='{style}' {'nowrap' * (k > 2)}>{escape(text)}</td>"
-            for k, (text, style) in enumerate(zip(texts, styles, strict=True))
-        )
-
-    measures = list(dict.fromkeys(each.measure for each in rows))
-    lines, last = [line(HEADINGS, theirs.muted, theirs.muted, theirs.surface)], None
-    for each in rows:
-        measure, *others = cells(each)
-        ground = (theirs.raised, theirs.surface)[measures.index(measure) % 2]
-        texts = ["" if measure == last else measure, *others]
-        lines.append(line(texts, theirs.text, inks.get(each.verdict, theirs.muted), ground))
-        last = measure
-    return f"<table width='100%' cellspacing='0' cellpadding='5'>{''.join(lines)}</table>"
+    measures = groupby(map(cells, rows), lambda texts: texts[0])
+    return render("figures.html", headings=HEADINGS, measures=measures, colours=colours())
 
 
 def _notes(section: "Section") -> str:

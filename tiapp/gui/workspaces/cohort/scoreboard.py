@@ -1,23 +1,20 @@
 """Every model against every phenomenon. A click on a cell opens the run behind it."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QShowEvent
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QCheckBox,
-    QHeaderView,
-    QTableWidget,
-    QTableWidgetItem,
-)
+from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QCheckBox, QHeaderView
 
 from tiapp.gui.state.document import Document
 from tiapp.gui.tasks import Job, TaskRunner
-from tiapp.gui.theme import colours, font, ink_on, theme
-from tiapp.gui.widgets import Card, Label, ProgressStrip, button, plain_tip, row
+from tiapp.gui.theme import colours, ink_on, theme
+from tiapp.gui.widgets import Card, Label, ProgressStrip, button, column, row
 from tiapp.gui.widgets.exporter import Exporter
+from tiapp.gui.widgets.table import CellStyle, Table, TableColumn
 from tiapp.models import get_model, model_names
 
 if TYPE_CHECKING:
@@ -46,41 +43,32 @@ class ScoreboardPage(Card):
         self.own.toggled.connect(self.start)
         self.save_button = button("Save table…", self._save, icon_name="export")
         self.save_button.setEnabled(False)
-        self.table = table = QTableWidget()
+        self.table = table = Table("Models against phenomena")
         table.setMouseTracking(True)
-        table.setTabKeyNavigation(False)
-        table.setAccessibleName("Models against phenomena")
-        table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
-        table.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        table.setShowGrid(True)
+        table.setSelectionMode(Table.SelectionMode.NoSelection)
         table.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         table.verticalHeader().setMinimumSectionSize(22)
-        table.cellClicked.connect(self._open)
-        table.cellEntered.connect(self._describe)
-        table.currentCellChanged.connect(self._describe)
+        table.clicked.connect(self._open)
+        table.opened.connect(self._open)
+        table.entered.connect(self._describe)
+        table.selectionModel().currentChanged.connect(self._describe)
         self.caption = Label(_INVITATION, wrap=True)
         self.caption.setFixedHeight(2 * self.caption.fontMetrics().lineSpacing() + 2)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.progress = ProgressStrip(self.runner)
         title = Label("Every model against every phenomenon", "title")
         again = button("Run again", self.start)
-        self.body.addLayout(row(title, None, self.own, again, self.save_button))
-        self.body.addWidget(Label(_KEY, "small", wrap=True))
-        self.body.addWidget(table, 1)
-        self.body.addWidget(self.caption)
-        self.body.addWidget(self.progress)
+        head = row(title, None, self.own, again, self.save_button)
+        key = Label(_KEY, "small", wrap=True)
+        self.body.addLayout(column(head, key, table, self.caption, self.progress, grow=[table]))
         theme().changed.connect(self._fill)
 
     def showEvent(self, event: QShowEvent) -> None:
         if self.board is None and not self.runner.busy:
             self.start()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._open(self.table.currentRow(), self.table.currentColumn())
-        else:
-            event.ignore()
 
     def start(self) -> None:
         own = self._document.design.model
@@ -95,9 +83,8 @@ class ScoreboardPage(Card):
 
             return scoreboard(models, progress=progress, cancel=job, so_far=job.partial)
 
-        self.table.clear()
-        self.table.setRowCount(len(models))
-        self.table.setVerticalHeaderLabels([get_model(name).title for name in model_names()])
+        self.table.set_row_titles([get_model(name).title for name in model_names()].__getitem__)
+        self.table.fill([], len(models))
         self.board = None
         self.save_button.setEnabled(False)
         self.caption.setText(_INVITATION)
@@ -111,51 +98,46 @@ class ScoreboardPage(Card):
         self._fill()
 
     def _fill(self) -> None:
-        if not (self.board and self.board.cells):
-            return
-        chart = self.board.chart
-        self.table.setColumnCount(len(chart.columns))
-        self.table.setVerticalHeaderLabels(list(chart.rows))
-        for column, cell in enumerate(self.board.cells[0]):
-            heading = QTableWidgetItem("\n".join(cell.phenomenon.title.rsplit(" ", 1)))
-            heading.setToolTip(plain_tip(cell.phenomenon.definition))
-            self.table.setHorizontalHeaderItem(column, heading)
-        for index, cells in enumerate(self.board.cells):
-            for column, cell in enumerate(cells):
-                self.table.setItem(index, column, _item(cell))
+        if self.board:
+            columns = [_column(scores) for scores in zip(*self.board.cells, strict=True)]
+            self.table.fill(columns, self.table.cells.rows, fit=False)
 
-    def _cell(self, row: int, column: int) -> "Score | None":
-        filled = self.board is not None and 0 <= row < len(self.board.cells) and column >= 0
-        return self.board.cells[row][column] if self.board and filled else None
+    def _score(self, index: QModelIndex) -> "Score | None":
+        rows = self.board.cells if self.board else ()
+        return rows[index.row()][index.column()] if 0 <= index.row() < len(rows) else None
 
-    def _describe(self, row: int, column: int, *_: int) -> None:
-        if cell := self._cell(row, column):
-            self.caption.setText(cell.text)
+    def _describe(self, index: QModelIndex) -> None:
+        if score := self._score(index):
+            self.caption.setText(score.text)
 
-    def _open(self, row: int, column: int) -> None:
-        if (cell := self._cell(row, column)) and cell.design:
-            self.opened.emit(cell.design)
+    def _open(self) -> None:
+        if (score := self._score(self.table.currentIndex())) and score.design:
+            self.opened.emit(score.design)
 
     def _save(self) -> None:
         if board := self.board:
             self._exporter.save_table("Save the scoreboard", "scoreboard.csv", lambda: board.table)
 
 
-def _item(cell: "Score") -> QTableWidgetItem:
+def _column(scores: Sequence["Score"]) -> TableColumn:
+    """One phenomenon. The rows of models that have yet to run are empty."""
+    cells = defaultdict(lambda: ("", CellStyle()), enumerate(map(_cell, scores)))
+    phenomenon, centred = scores[0].phenomenon, Qt.AlignmentFlag.AlignCenter
+    title = "\n".join(phenomenon.title.rsplit(" ", 1))
+    return TableColumn(
+        title, lambda k: cells[k][0], centred, phenomenon.definition, lambda k: cells[k][1]
+    )
+
+
+def _cell(score: "Score") -> tuple[str, CellStyle]:
     from tiapp.analysis.scoreboard import REVERSED, SHOWN, UNCLEAR
     from tiapp.gui.charts.heat import colour_map
 
-    text = f"{cell.effect:z.0f}".replace("-", "−") if cell.design else "–"
-    item = QTableWidgetItem(text + " ?" * (cell.verdict == UNCLEAR))
-    item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
-    item.setToolTip(plain_tip(cell.text))
-    item.setData(Qt.ItemDataRole.AccessibleTextRole, cell.text)
-    item.setForeground(QColor(colours().muted))
-    if cell.verdict in (SHOWN, REVERSED):
-        # Even the smallest effect that is shown gets a clear tint.
-        depth = np.sign(cell.effect) * (0.12 + min(abs(cell.effect), 50) / 50 * 0.38)
-        colour = colour_map(diverging=True).mapToQColor(0.5 + depth)
-        item.setBackground(colour)
-        item.setForeground(ink_on(colour))
-        item.setFont(font(bold=True))
-    return item
+    text = f"{score.effect:z.0f}".replace("-", "−") if score.design else "–"
+    if score.verdict not in (SHOWN, REVERSED):
+        doubt = " ?" if score.verdict == UNCLEAR else ""
+        return text + doubt, CellStyle(colours().muted, tip=score.text)
+    # Even the smallest effect that is shown gets a clear tint.
+    depth = np.sign(score.effect) * (0.12 + min(abs(score.effect), 50) / 50 * 0.38)
+    colour = colour_map(diverging=True).mapToQColor(0.5 + depth)
+    return text, CellStyle(ink_on(colour), colour, score.text, bold=True)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QGridLayout, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
 from tiapp.design import Design, agent_design, run_key, with_settings
 from tiapp.errors import UserError
@@ -28,6 +28,7 @@ from tiapp.gui.widgets import (
     with_sidebar,
 )
 from tiapp.gui.widgets.exporter import Exporter
+from tiapp.gui.widgets.tabs import PageTabs
 from tiapp.gui.workspace import Workspace
 from tiapp.gui.workspaces.cohort import plans
 from tiapp.gui.workspaces.cohort.agents import AgentTable
@@ -121,10 +122,9 @@ class CohortWorkspace(Workspace):
         menu = self.export_button.menu()
         for command in self._export_commands():
             menu.addAction(command.text.removeprefix("Export ").capitalize(), command.run)
-        self.modes = QTabBar(expanding=False, usesScrollButtons=False)
-        self.modes.setAccessibleName("What to run")
-        for title, tip in _MODES.items():
-            self.modes.setTabToolTip(self.modes.addTab(title), tip)
+        self.modes = PageTabs("What to run", list(_MODES), scrolls=False)
+        for index, tip in enumerate(_MODES.values()):
+            self.modes.setTabToolTip(index, tip)
         self.modes.currentChanged.connect(self._show_mode)
         self.toolbar = panel(row(self.modes, self.export_button))
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from tiapp.gui.charts import ChartGrid
 from tiapp.gui.tasks import Cancelled, Job, TaskRunner
@@ -25,7 +25,8 @@ from tiapp.gui.widgets import (
 from tiapp.gui.widgets.checklist import Checklist
 from tiapp.gui.widgets.exporter import Export, Exporter, export_of
 from tiapp.gui.widgets.table import Table
-from tiapp.gui.workspaces.data.fit_tables import Shown, shown, titled
+from tiapp.gui.widgets.tabs import PageTabs
+from tiapp.gui.workspaces.data.fit_tables import FitReport, fit_report, titled
 from tiapp.gui.workspaces.data.study import Study
 from tiapp.models import get_model
 
@@ -50,7 +51,7 @@ class FitPage(QWidget):
         self._asked: tuple[Fits | None, str | None] = (None, None)
         self._fittable: list[str] = []
         self._recovery: Recovery | None = None
-        self.shown: Shown | None = None
+        self.report: FitReport | None = None
         self.runner = TaskRunner(self)  # a fit, or a check of recovery
         self.runner.finished.connect(self._finish)
         self.runner.busy_changed.connect(self._enable)
@@ -74,8 +75,7 @@ class FitPage(QWidget):
         return card
 
     def _build_results(self) -> QWidget:
-        self.tabs = QTabBar(expanding=False)
-        self.tabs.setAccessibleName("Page of the fit")
+        self.tabs = PageTabs("Page of the fit", TABS)
         self.export_button = button("Export fits…", self.export, icon_name="export")
         self.export_button.setToolTip("Save fits.csv and the other tables to a folder")
         self.partial = Label(role="warning", wrap=True)
@@ -96,20 +96,14 @@ class FitPage(QWidget):
         )
         about = Label(why, "muted", wrap=True)
         self._pages = QStackedWidget()
-        for title, layout in zip(
-            TABS,
-            (
-                column(self.verdict, self.comparison, self.charts),
-                column(self.subjects, Label(hint, "small")),
-                column(self.stack_note, self.stack_charts, self.stacks, None),
-                column(row(about, self.recover_button, grow=[about]), self.recovery),
-                column(self.method, None),
-            ),
-            strict=True,
+        for page in (
+            scrolling(panel(column(self.verdict, self.comparison, self.charts))),
+            panel(column(self.subjects, Label(hint, "small"))),
+            scrolling(panel(column(self.stack_note, self.stack_charts, self.stacks, None))),
+            scrolling(panel(column(row(about, self.recover_button, grow=[about]), self.recovery))),
+            scrolling(panel(column(self.method, None))),
         ):
-            page = panel(layout)
-            self.tabs.addTab(title)
-            self._pages.addWidget(page if title == "Subjects" else scrolling(page))
+            self._pages.addWidget(page)
         self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
         self.invitation = Label(_INVITATION, "muted", wrap=True)
         self.invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -169,13 +163,13 @@ class FitPage(QWidget):
             self._recovery = None
             self.recovery.set_charts([])
         if not study.fits:
-            self._asked, self.shown = (None, None), None
+            self._asked, self.report = (None, None), None
             self.drawer.discard()
             self._results.hide()
             self.invitation.show()
         elif self.isVisible() and (study.fits, study.subject) != self._asked:
             self._asked = fits, subject = study.fits, study.subject
-            self.drawer.start(lambda job: shown(fits, subject))
+            self.drawer.start(lambda job: fit_report(fits, subject))
 
     def _enable(self) -> None:
         self.fit_button.setEnabled(bool(self.models.ticked()) and not self.runner.busy)
@@ -188,10 +182,10 @@ class FitPage(QWidget):
         else:
             self._study.set_fits(result)
 
-    def _show(self, result: Shown) -> None:
+    def _show(self, result: FitReport) -> None:
         fits, subject = self._asked
         assert fits
-        self.shown = result
+        self.report = result
         done = f"{len(fits.subjects):,} of {len(fits.trials.agents):,} subjects"
         cautions = [] if fits.complete else [f"The fit was cancelled, so this covers only {done}."]
         if subject is not None and subject not in fits.subjects:
@@ -218,8 +212,8 @@ class FitPage(QWidget):
         self._results.show()
 
     def _step(self, index: int) -> None:
-        if self.shown:
-            chosen = self.shown.subjects.rows.iloc[index]
+        if self.report:
+            chosen = self.report.subjects.rows.iloc[index]
             self._study.step_through.emit(chosen["agent"], chosen["model"])
 
 

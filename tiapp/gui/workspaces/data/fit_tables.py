@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from tiapp.charts import Chart
-from tiapp.gui.widgets.table import Column, column_of
+from tiapp.gui.widgets.table import TableColumn, column_of
 from tiapp.models import get_model, model_names
 
 if TYPE_CHECKING:
@@ -34,24 +34,24 @@ _STACKS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Listing:
-    columns: list[Column]
+class FitTable:
+    columns: list[TableColumn]
     rows: "pd.DataFrame"
 
 
 @dataclass(frozen=True, eq=False)
-class Shown:
+class FitReport:
     """Everything on the fit page, for all subjects or for one."""
 
     verdict: str
-    comparison: Listing
-    subjects: Listing
-    stacks: Listing
+    comparison: FitTable
+    subjects: FitTable
+    stacks: FitTable
     charts: list[Chart]
     stack_charts: list[Chart]
 
 
-def shown(fits: "Fits", subject: str | None) -> Shown:
+def fit_report(fits: "Fits", subject: str | None) -> FitReport:
     if subject in fits.subjects:
         stacks = fits.stacks[fits.stacks["agent"] == subject]
         fits = replace(fits, subjects={subject: fits.subjects[subject]}, stacks=stacks)
@@ -60,12 +60,12 @@ def shown(fits: "Fits", subject: str | None) -> Shown:
     comparison = fits.comparison
     # For all subjects together, only the best stacks of each are listed.
     stacks = fits.stacks if len(fits.subjects) == 1 else fits.stacks[fits.stacks["best"] == 1]
-    ties = Column("", _cells(stacks, _standing))
-    return Shown(
+    ties = TableColumn("", _cells(stacks, _standing))
+    return FitReport(
         _verdict(comparison, len(fits.subjects)),
-        Listing([_models(comparison), *_columns(comparison, _COMPARISON)], comparison),
+        FitTable([_models(comparison), *_columns(comparison, _COMPARISON)], comparison),
         _subjects(fits),
-        Listing([*_columns(stacks, _STACKS), ties], stacks),
+        FitTable([*_columns(stacks, _STACKS), ties], stacks),
         charts[:cut],
         charts[cut:],
     )
@@ -87,11 +87,11 @@ def _verdict(comparison: "pd.DataFrame", subjects: int) -> str:
     if second["delta_bic"] < 2:
         return f"{_title(best['model'])} and {_title(second['model'])} fit about equally, by BIC."
     lead = f"{second['delta_bic']:,.0f} ahead of {_title(second['model'])}"
-    share = f", and is best for {best['best_by_bic']:,} of {subjects:,} subjects" * (subjects > 1)
-    return f"{_title(best['model'])} has the lowest BIC, {lead}{share}."
+    share = f", and is best for {best['best_by_bic']:,} of {subjects:,} subjects"
+    return f"{_title(best['model'])} has the lowest BIC, {lead}{share if subjects > 1 else ''}."
 
 
-def _subjects(fits: "Fits") -> Listing:
+def _subjects(fits: "Fits") -> FitTable:
     table = fits.fits.sort_values("bic", kind="stable")
     place = {agent: k for k, agent in enumerate(fits.subjects)}
     table = table.sort_values("agent", key=lambda agents: agents.map(place), kind="stable")
@@ -99,9 +99,10 @@ def _subjects(fits: "Fits") -> Listing:
     def values(row: "pd.Series") -> str:
         fitted = fits.subjects[row["agent"]][row["model"]]
         found = [(p.name, _symbol(p.title), fitted.values[p.name]) for p in fitted.candidate.free]
-        found += [("lapse", "Lapse", fitted.lapse)] * fitted.candidate.lapses
+        if fitted.candidate.lapses:
+            found.append(("lapse", "Lapse", fitted.lapse))
         return "; ".join(
-            f"{title} {value:.3g}{' (bound)' * (name in fitted.at_bound)}"
+            f"{title} {value:.3g}{' (bound)' if name in fitted.at_bound else ''}"
             for name, title, value in found
         )
 
@@ -114,10 +115,10 @@ def _subjects(fits: "Fits") -> Listing:
         column_of(table["agent"], "Subject"),
         _models(table),
         *_columns(table, numbers),
-        Column("", _cells(table, lambda row: "best" * row["best"])),
-        Column("Fitted values", _cells(table, values)),
+        TableColumn("", _cells(table, lambda row: "best" if row["best"] else "")),
+        TableColumn("Fitted values", _cells(table, values)),
     ]
-    return Listing(columns, table)
+    return FitTable(columns, table)
 
 
 def _symbol(title: str) -> str:
@@ -127,14 +128,15 @@ def _symbol(title: str) -> str:
 
 
 def _standing(row: "pd.Series") -> str:
-    return ("best" if not row["ties"] else f"best, tied with {row['ties']}") * row["best"]
+    best = f"best, tied with {row['ties']}" if row["ties"] else "best"
+    return best if row["best"] else ""
 
 
-def _models(table: "pd.DataFrame") -> Column:
+def _models(table: "pd.DataFrame") -> TableColumn:
     return column_of(table["model"].map({m: _title(m) for m in set(table["model"])}), "Model")
 
 
-def _columns(table: "pd.DataFrame", forms: dict[str, tuple[str, str, str]]) -> list[Column]:
+def _columns(table: "pd.DataFrame", forms: dict[str, tuple[str, str, str]]) -> list[TableColumn]:
     return [column_of(table[name], *form) for name, form in forms.items()]
 
 

@@ -1,13 +1,14 @@
 """The import page: the form, the file as it is, the trials it makes, and the report."""
 
 import re
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from tiapp.data.importing import FIELDS, Imported
-from tiapp.gui.theme import icon
+from tiapp.gui.theme import colours, icon
 from tiapp.gui.widgets import (
     Card,
     Label,
@@ -18,7 +19,7 @@ from tiapp.gui.widgets import (
     splitter,
     with_sidebar,
 )
-from tiapp.gui.widgets.table import Column, Table, column_of
+from tiapp.gui.widgets.table import CellStyle, Table, TableColumn, column_of
 from tiapp.gui.workspaces.data.loading import Reading
 from tiapp.gui.workspaces.data.mapping import MappingForm
 from tiapp.words import counted
@@ -55,7 +56,7 @@ class ImportPage(QWidget):
         self._reading: Reading | None = None
         self._turn = (-1, 0)  # the reason last asked about, and how often
         self.form = MappingForm()
-        self.source = Table("The file’s rows", numbered=True)
+        self.source = Table("The file’s rows")
         self.preview = Table("The trials")
         self.problem = Label(role="error", wrap=True)
         self.problem.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -89,12 +90,13 @@ class ImportPage(QWidget):
         self._reading, sheet, imported = reading, reading.sheet, reading.imported
         self.form.show_reading(reading)
         columns = []
-        for name in sheet.columns:
+        for name in sorted(sheet.columns, key=lambda name: name not in reading.columns.values()):
             fields = [FIELDS[f].label for f, column in reading.columns.items() if column == name]
             title = f"{name}\n→ {', '.join(fields)}" if fields else f"{name}\n"
-            columns.append(Column(title, _Texts(sheet.cells[name]), lit=bool(fields)))
-        columns.sort(key=lambda column: not column.lit)
-        self.source.fill(columns, len(sheet), sheet.first_row, self._why_left_out)
+            text, style = partial(_text, sheet.cells[name]), partial(_style, reading, bool(fields))
+            columns.append(TableColumn(title, text, style=style))
+        self.source.set_row_titles(lambda row: str(row + sheet.first_row))
+        self.source.fill(columns, len(sheet))
         self.problem.say(for_window(reading.problem))
         self.warnings.say("\n".join(map(for_window, imported.warnings if imported else ())))
         self.preview.setVisible(imported is not None)
@@ -110,7 +112,7 @@ class ImportPage(QWidget):
             return series.label(sorted(rows["board"][row]))
 
         columns = [
-            Column(title, board) if name == "board" else column_of(table[name], title, form)
+            TableColumn(title, board) if name == "board" else column_of(table[name], title, form)
             for name, (title, form) in _SHOWN.items()
             if name in ("board", *table)
         ]
@@ -129,13 +131,6 @@ class ImportPage(QWidget):
         for note in (imported.trials.feedback, *imported.notes):
             QListWidgetItem(note, self.left_out).setFlags(Qt.ItemFlag.ItemIsEnabled)
 
-    def _why_left_out(self, row: int) -> str:
-        reading = self._reading
-        if not (reading and reading.imported and reading.reasons is not None):
-            return ""
-        index = reading.reasons[row]
-        return "" if index < 0 else f"Left out: {reading.imported.left_out[index].reason}"
-
     def _show_left_out(self) -> None:
         """Go to the first row left out for this reason, and to the next when asked again."""
         imported, index = self._reading and self._reading.imported, self.left_out.currentRow()
@@ -145,9 +140,12 @@ class ImportPage(QWidget):
             self.source.go_to(int(rows[self._turn[1] % len(rows)]))
 
 
-class _Texts:
-    def __init__(self, cells: "pl.Series") -> None:
-        self._cells = cells
+def _text(cells: "pl.Series", row: int) -> str:
+    return (cells[row] or "")[:200]
 
-    def __call__(self, row: int) -> str:
-        return (self._cells[row] or "")[:200]
+
+def _style(reading: Reading, mapped: bool, row: int) -> CellStyle:
+    if reading.imported and reading.reasons is not None and (index := reading.reasons[row]) >= 0:
+        tip = f"Left out: {reading.imported.left_out[index].reason}"
+        return CellStyle(colours().warning, colours().warning_wash, tip)
+    return CellStyle(paper=colours().raised if mapped else "")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QSignalBlocker, QStringListModel
-from PySide6.QtWidgets import QListView, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QListView, QStackedWidget
 
 from tiapp.engine.cancellation import check_cancelled
 from tiapp.errors import UserError
@@ -19,6 +19,7 @@ from tiapp.gui.theme import GAP, PAD, font
 from tiapp.gui.widgets import ElidedLabel, Label, ProgressStrip, button, column, panel, row
 from tiapp.gui.widgets.editors import Choice
 from tiapp.gui.widgets.exporter import Exporter
+from tiapp.gui.widgets.tabs import PageTabs
 from tiapp.gui.workspace import Workspace
 from tiapp.gui.workspaces.data.study import Study, fitted_lapses, fitted_values
 from tiapp.gui.workspaces.data.welcome import Welcome
@@ -57,11 +58,9 @@ class DataWorkspace(Workspace):
 
     def _build(self) -> None:
         self.welcome = Welcome(self.choose_file, self.choose_folder, self.open_example)
-        self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
-        self.tabs.setAccessibleName("Step")
+        steps = [f"{number}  {title}" for number, title in enumerate(PAGES, 1)]
+        self.tabs = PageTabs("Step", steps, scrolls=False)
         self.tabs.setFont(font(1.0, bold=True))
-        for number, title in enumerate(PAGES, 1):
-            self.tabs.addTab(f"{number}  {title}")
         self.tabs.currentChanged.connect(self._turn)
         self.badge = Label(role="warning")
         self.summary = ElidedLabel(role="muted")

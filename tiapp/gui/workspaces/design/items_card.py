@@ -42,15 +42,10 @@ class ItemsCard(Card):
         self._looks = Looks()
         self._reader = TaskRunner(self)
         self._reader.finished.connect(self._set_picture)
-        self.add_button = tool_button("plus", "Add an item")
-        self.remove_button = tool_button("minus", "Remove the item (Delete)")
-        self.up_button = tool_button("up", "Rank the item higher (Alt+Up)")
-        self.down_button = tool_button("down", "Rank the item lower (Alt+Down)")
-        self.header.setSpacing(2)
-        for tool in (self.add_button, self.remove_button, self.up_button, self.down_button):
-            self.header.addWidget(tool)
-
-        self.table = RowTable("Items, best first", ("Item", "Premises"))
+        tips = ("Remove the item", "Rank the item higher", "Rank the item lower")
+        self.table = RowTable("Items, best first", ("Item", "Premises"), tips, least=2)
+        self.add_button = tool_button("plus", "Add an item", self.add)
+        self.header.addLayout(row(self.add_button, *self.table.tools, gap=2))
         self.table.horizontalHeader().hide()
         self.table.setIconSize(QSize(20, 20))
         self.form = Form(live=True)
@@ -65,10 +60,6 @@ class ItemsCard(Card):
         self.body.addWidget(self.table, 1)
         self.body.addLayout(column(self.form, row(*looks), shuffle, gap=5))
 
-        self.add_button.clicked.connect(self.add)
-        self.remove_button.clicked.connect(self.remove)
-        self.up_button.clicked.connect(self.table.move_up)
-        self.down_button.clicked.connect(self.table.move_down)
         self.table.selected.connect(self._show_item)
         self.table.moved.connect(self._move)
         self.table.removed.connect(self.remove)
@@ -131,9 +122,6 @@ class ItemsCard(Card):
         self.name.show(self.item if typed is None else typed)
         self.form.complain("name", sentence(self._draft.problem_at("item", item)))
         self._no_picture.setEnabled(self._looks.chosen[item].picture is not None)
-        self.remove_button.setEnabled(len(series.names) > 2)
-        self.up_button.setEnabled(item > 0)
-        self.down_button.setEnabled(item < len(series.names) - 1)
         self.shown.emit(series, self._looks, item)
 
     def _rename(self, _key: str, text: str) -> None:
@@ -146,7 +134,6 @@ class ItemsCard(Card):
 
     def _move(self, start: int, stop: int) -> None:
         self._draft.edit(partial(items.move_item, start=start, stop=stop), f"Move {self.item}")
-        self.table.select(stop)
 
     def _shuffle(self, key: str, value: bool) -> None:
         self._draft.edit(lambda data: data | {key: value}, "Change the shuffling of looks")

@@ -10,7 +10,7 @@ from tiapp.design.items import Data
 from tiapp.design.notation import format_boards
 from tiapp.gui import wording
 from tiapp.gui.state.draft import Draft
-from tiapp.gui.widgets import Card, Label, button, tool_button
+from tiapp.gui.widgets import Card, Label, button, row, tool_button
 from tiapp.gui.workspaces.design.table import EditableCell, RowTable
 
 _COLUMNS = {
@@ -35,24 +35,14 @@ class PhasesCard(Card):
         self._draft = draft
         self._shown: Data = {}
         self.add_button = button("Add a phase", self.add, "quiet", "plus")
-        self.copy_button = tool_button("copy", "Duplicate the phase (Ctrl+D)")
-        self.remove_button = tool_button("minus", "Remove the phase (Delete)")
-        self.up_button = tool_button("up", "Move the phase earlier (Alt+Up)")
-        self.down_button = tool_button("down", "Move the phase later (Alt+Down)")
-        self.header.setSpacing(2)
-        self.header.addWidget(self.add_button)
-        for tool in (self.copy_button, self.remove_button, self.up_button, self.down_button):
-            self.header.addWidget(tool)
-        self.table = RowTable("Phases", list(_COLUMNS.values()))
+        copy = tool_button("copy", "Duplicate the phase (Ctrl+D)", self.duplicate)
+        tips = ("Remove the phase", "Move the phase earlier", "Move the phase later")
+        self.table = RowTable("Phases", list(_COLUMNS.values()), tips, least=1)
+        self.header.addLayout(row(self.add_button, copy, *self.table.tools, gap=2))
         self.problem = Label(role="error", wrap=True)
         self.body.addWidget(self.table, 1)
         self.body.addWidget(self.problem)
 
-        self.copy_button.clicked.connect(self.duplicate)
-        self.remove_button.clicked.connect(self.remove)
-        self.up_button.clicked.connect(self.table.move_up)
-        self.down_button.clicked.connect(self.table.move_down)
-        self.table.selected.connect(self._show_tools)
         self.table.edited.connect(self._edit)
         self.table.moved.connect(self._move)
         self.table.removed.connect(self.remove)
@@ -86,7 +76,6 @@ class PhasesCard(Card):
             pairs = enumerate(zip(before["phases"], data["phases"], strict=False))
             if len(changed := [index for index, (a, b) in pairs if a != b]) == 1:
                 self.table.select(changed[0])
-        self._show_tools()
 
     def add(self) -> None:
         self._insert(False, "Add a phase")
@@ -95,9 +84,9 @@ class PhasesCard(Card):
         self._insert(True, "Duplicate a phase")
 
     def remove(self) -> None:
-        row = self.table.row
-        self._draft.edit(partial(phases.remove_phase, index=row), "Remove a phase")
-        self.table.select(row)
+        index = self.table.row
+        self._draft.edit(partial(phases.remove_phase, index=index), "Remove a phase")
+        self.table.select(index)
 
     def _insert(self, copy: bool, words: str) -> None:
         row = self.table.row
@@ -112,16 +101,9 @@ class PhasesCard(Card):
 
     def _move(self, start: int, stop: int) -> None:
         self._draft.edit(partial(phases.move_phase, start=start, stop=stop), "Move a phase")
-        self.table.select(stop)
 
-    def _open(self, column: int) -> None:
-        self.wanted.emit(_KEYS[column])
-
-    def _show_tools(self) -> None:
-        row, count = self.table.row, len(self._shown["phases"])
-        self.remove_button.setEnabled(count > 1)
-        self.up_button.setEnabled(row > 0)
-        self.down_button.setEnabled(row < count - 1)
+    def _open(self) -> None:
+        self.wanted.emit(_KEYS[self.table.currentIndex().column()])
 
 
 def _cells(phase: Data, names: tuple[str, ...], premises: items.Boards) -> list[EditableCell]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
-from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
 
 from tiapp.design import Phase, items
 from tiapp.design.items import Data
@@ -23,6 +23,7 @@ from tiapp.gui.widgets import (
     splitter,
     tool_button,
 )
+from tiapp.gui.widgets.tabs import PageTabs
 from tiapp.gui.wording import located
 from tiapp.gui.workspace import Workspace
 from tiapp.gui.workspaces.design.items_card import ItemsCard
@@ -84,14 +85,11 @@ class DesignWorkspace(Workspace):
         regime.setSizes([330, 260])
         regime.setMinimumWidth(440)
 
-        self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
-        self.tabs.setAccessibleName("Details")
+        self.tabs = PageTabs("Details", list(_PAGES.values()), scrolls=False)
         self._pages = QStackedWidget()
         columns.addWidget(details := Card("", self.tabs, self._pages))
         details.setMinimumWidth(290)
-        pages = self.phase_form, self.model, self.about
-        for words, page in zip(_PAGES.values(), pages, strict=True):
-            self.tabs.addTab(words)
+        for page in (self.phase_form, self.model, self.about):
             self._pages.addWidget(area := scrolling(QWidget()))
             page.setObjectName("content")
             area.setWidget(page)
@@ -107,8 +105,13 @@ class DesignWorkspace(Workspace):
         self.revert_button.setToolTip("Go back to the last design that had no problems")
         self.extras_button = button("", self._turn_to_about, "quiet")
         self.extras_button.setAccessibleName("Show what else the design holds")
-        strip = row(self.status, self.extras_button, self.show_button, self.revert_button)
-        strip.setStretch(0, 1)
+        strip = row(
+            self.status,
+            self.extras_button,
+            self.show_button,
+            self.revert_button,
+            grow=[self.status],
+        )
         strip.addStrut(self.show_button.sizeHint().height())  # so that nothing moves as you type
         layout.addLayout(strip)
 
