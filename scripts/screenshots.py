@@ -37,7 +37,7 @@ def main() -> None:
         window = MainWindow(design)
         window.resize(1280, 720)
         window.show()
-        window.workspace("inspect").go_to(trial)
+        window.inspection.player.go_to(trial)
         window.show_workspace(workspace)
         settle(window)
         window.grab().save(str(IMAGES / f"{name}.png"))

@@ -49,7 +49,7 @@ def frames():
         ("CA3", load_design("wu2001"), 20),
     ):
         with presenting(design) as (inspect, classroom):
-            inspect.go_to(trial)
+            inspect.player.go_to(trial)
             settle(inspect)
             yield f"A presented beat: {name}", frame_ms(inspect, classroom.forward)
             yield f"A presented trial: {name}", frame_ms(inspect, inspect.player.step)

@@ -108,7 +108,7 @@ def shown_ms(inspect, trials):
     times, used = [], time.process_time()
     for trial in trials:
         began = time.perf_counter()
-        inspect.go_to(int(trial))
+        inspect.player.go_to(int(trial))
         while inspect.player.seek_task.busy:
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         QApplication.processEvents()
@@ -132,7 +132,7 @@ def frames():
         ("two-tier, 64 items", long_run(12_000, 64)),
     ):
         with inspecting(design) as inspect:
-            inspect.go_to(10_000)
+            inspect.player.go_to(10_000)
             settle(inspect)
             yield f"A frame after 10,000 trials: {name}", shown_ms(inspect, range(10_001, 10_201))
 
@@ -152,7 +152,7 @@ def playing(inspect, speed, seconds):
     def count():
         moments.append(time.perf_counter())
 
-    inspect.go_to(1)
+    inspect.player.go_to(1)
     settle(inspect)
     inspect.player.scenes_changed.connect(count)
     inspect.player.set_speed(speed)

@@ -41,6 +41,7 @@ def open_window(qapp, qtbot):
         window.show()
         window.activateWindow()
         qtbot.waitUntil(lambda: window.is_ready and window.isActiveWindow())
+        qtbot.waitUntil(lambda: not window.inspection.player.seek_task.busy, timeout=180_000)
         return window
 
     yield open_window

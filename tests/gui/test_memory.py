@@ -42,7 +42,7 @@ class Cycle:
 @pytest.fixture
 def inspect(window, qtbot):
     inspect = window.workspace("inspect")
-    inspect.go_to(5)
+    inspect.player.go_to(5)
     qtbot.waitUntil(lambda: not inspect.busy)
     return inspect
 
@@ -66,7 +66,7 @@ def test_a_burst_of_garbage_is_collected_and_not_frozen(qapp):
 
 
 def test_the_log_of_an_earlier_model_is_freed(window, inspect, qapp, qtbot):
-    inspect.show_page("Log")
+    inspect.inspection.show_page("Log")
     log = weakref.ref(inspect.findChild(LogView))
     inspect.player.scenes_changed.connect(lambda *_: controls(window))
     window.document.edit(with_settings(window.document.design, model="rl-elo"), "Change model")

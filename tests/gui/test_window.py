@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
 )
 
 from tests.gui.monkey import controls, is_named, path_of
-from tiapp import models
 from tiapp.design import changed
 from tiapp.gui import dialogs
 from tiapp.gui.running import ErrorReporter
@@ -151,17 +150,6 @@ def test_an_unexpected_error_is_shown_once_and_loses_nothing(qtbot, window):
     box.accept()
     assert window.isVisible()
     assert window.document.design.title == "Mine"
-
-
-def test_loading_a_model_puts_it_to_work(qtbot, window, tmp_path, monkeypatch):
-    monkeypatch.setattr(models, "_added", {})
-    path = tmp_path / "mine.py"
-    path.write_text("from tests import support\nclass Mine(support.Puppet): ...\n")
-    monkeypatch.setattr(dialogs, "ask_open_path", lambda *_: path)
-    window.commands["models.load"].trigger()
-    player = window.workspace("inspect").player
-    qtbot.waitUntil(lambda: player.scene.run.model.name == "mine")
-    qtbot.waitUntil(lambda: "makes `letters` a list" in window.caption.text())
 
 
 def test_typing_a_new_name_makes_the_folder_to_export_to(window, qtbot, tmp_path):

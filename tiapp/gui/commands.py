@@ -21,27 +21,26 @@ class Command:
     icon: str = ""
     checkable: bool = False
     section: int = 5  # sections of a menu stand in order, with a line between them
+    action: QAction | None = None  # one that Qt provides, and that runs the command itself
 
+    def make_action(self, parent: QObject) -> QAction:
+        action = self.action
+        if action is None:
+            action = QAction(self.text, parent)
+            action.triggered.connect(lambda: self.run())  # without Qt's `checked`
+        action.setShortcuts([QKeySequence(key) for key in self.keys])
+        action.setCheckable(self.checkable)
+        action.setIconVisibleInMenu(False)
+        if self.icon:
+            action.setIcon(icon(self.icon))
+        if self.keys:
+            action.setToolTip(f"{self.text} ({self.key_names})")
+        return action
 
-class CommandAction(QAction):
-    def __init__(self, command: Command, parent: QObject) -> None:
-        super().__init__(command.text, parent)
-        self.command = command
-        self.setShortcuts([QKeySequence(key) for key in command.keys])
-        self.setCheckable(command.checkable)
-        self.setIconVisibleInMenu(False)
-        if command.icon:
-            self.setIcon(icon(command.icon))
-        if command.keys:
-            self.setToolTip(f"{self.iconText()} ({self.key_names()})")
-        self.triggered.connect(self._run)
-
+    @property
     def key_names(self) -> str:
         native = QKeySequence.SequenceFormat.NativeText
-        return " or ".join(key.toString(native) for key in self.shortcuts())
-
-    def _run(self) -> None:
-        self.command.run()
+        return " or ".join(QKeySequence(key).toString(native) for key in self.keys)
 
 
 class KeyGuard(QObject):

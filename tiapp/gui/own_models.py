@@ -1,9 +1,6 @@
 """File ▸ Load a model: a user's own, from a Python file."""
 
-import logging
 from functools import partial
-
-from PySide6.QtCore import QObject, Qt, Signal
 
 from tiapp.design import parse_design, with_model
 from tiapp.gui import dialogs
@@ -12,22 +9,7 @@ from tiapp.gui.window import MainWindow
 from tiapp.models import load_model
 
 
-class _Notes(QObject):
-    """Shows what tiapp logs, on any thread, such as why a model runs uncompiled."""
-
-    logged = Signal(str)
-
-    def __init__(self, window: MainWindow) -> None:
-        super().__init__(window)
-        self.logged.connect(window.notify, Qt.ConnectionType.QueuedConnection)
-        logger, handler = logging.getLogger("tiapp"), logging.Handler()
-        handler.emit = lambda record: self.logged.emit(record.getMessage())  # type: ignore[method-assign]
-        logger.addHandler(handler)
-        self.destroyed.connect(lambda: logger.removeHandler(handler))
-
-
 def install(window: MainWindow) -> None:
-    _Notes(window)
     load = partial(_load, window)
     window.add_commands([Command("models.load", "File", "Load a model…", load, section=7)])
 
@@ -35,10 +17,13 @@ def install(window: MainWindow) -> None:
 def _load(window: MainWindow) -> None:
     title = "Load a model (this runs the file, so choose only one that you trust)"
     if path := dialogs.ask_open_path(window, title, "Python files (*.py)"):
+        window.log.clear()  # of what the file may since have mended
         names, document = load_model(path), window.document
         data, notes = with_model(document.design.data(), names[0])
         design = parse_design(data)
         if design == document.design:  # loaded again, perhaps with other code
-            document.changed.emit(design)
+            document.changed.emit()
         document.edit(design, "Change model")
-        window.notify(" ".join([f"Loaded {', '.join(names)} from {path.name}.", *notes]))
+        window.notify(f"Loaded {', '.join(names)} from {path.name}.")
+        for note in notes:
+            window.log.add(note)

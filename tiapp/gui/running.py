@@ -4,6 +4,7 @@ import ctypes
 import gc
 import sys
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from types import TracebackType
 
@@ -18,6 +19,7 @@ from tiapp.gui.painting import save_png
 from tiapp.gui.theme import RESOURCES
 from tiapp.gui.window import MainWindow
 
+_DESIGN_WORKSPACE = "tiapp.gui.workspaces.design.workspace"
 _M_ARENA_MAX = -8
 _TRIM_MS = 3000
 _IMPORT_MODULES = 20  # so many new modules at once are a library being imported
@@ -54,15 +56,17 @@ def run_window(
     window = MainWindow(design, path)
     try:
         if step:
-            window.workspace("inspect").go_to(step)
+            window.inspection.player.go_to(step)
         if screenshot:
-            _photograph(window, screenshot)
+            _save_screenshot(window, screenshot)
             return 0
         if opening:
-            window.ready.connect(partial(window.open_path, opening))
+            window.ready.connect(partial(_open, window, opening))
         window.show_on_screen()
         sys.excepthook = ErrorReporter(window).report
-        for turn, name in enumerate(("design", "cohort"), 3):  # so that first visits are quick
+        # In quiet moments, and a piece at a time, so that first visits are quick.
+        QTimer.singleShot(500, window, partial(import_module, _DESIGN_WORKSPACE))
+        for turn, name in enumerate(("design", "cohort"), 3):
             QTimer.singleShot(500 * turn, window, partial(window.prepare_workspace, name))
         return app.exec()
     finally:
@@ -73,7 +77,13 @@ def run_window(
         app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
-def _photograph(window: MainWindow, path: Path) -> None:
+def _open(window: MainWindow, path: Path) -> None:
+    from tiapp.gui.files import files_of  # not before the first paint
+
+    files_of(window).open(path)
+
+
+def _save_screenshot(window: MainWindow, path: Path) -> None:
     window.extensions.remove("tiapp.gui.files")  # it may stop to offer unsaved work back
     window.remembers_layout = False
     window.resize(window.size().expandedTo(QSize(1280, 720)))  # with no display, it is tiny

@@ -5,7 +5,6 @@ from functools import partial
 from importlib import import_module
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QKeyEvent, QPaintEvent, QUndoGroup
@@ -20,16 +19,17 @@ from PySide6.QtWidgets import (
 )
 
 from tiapp.design import Design
-from tiapp.gui.commands import MENUS, Command, CommandAction, KeyGuard
+from tiapp.engine import Session
+from tiapp.gui.commands import MENUS, Command, KeyGuard
+from tiapp.gui.log_strip import LogStrip
 from tiapp.gui.settings import settings
 from tiapp.gui.state.document import Document
+from tiapp.gui.state.draft import Draft
+from tiapp.gui.state.inspection import Inspection
 from tiapp.gui.tasks import TaskRunner
 from tiapp.gui.theme import GAP, MODES, PAD, font, theme
 from tiapp.gui.widgets import ElidedLabel, column, row
 from tiapp.gui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from tiapp.engine import Session
 
 WORKSPACES = ("design", "inspect", "cohort", "data")
 # Each has `install(window)`, called once the window has been painted.
@@ -55,25 +55,28 @@ class MainWindow(QMainWindow):
         super().__init__()
         theme()
         self.document = Document(design, path, self)
-        self.undo = QUndoGroup(self)  # its active stack is the one that the Edit menu works on
-        self.undo.addStack(self.document.undo_stack)
-        self.document.undo_stack.setActive()
-        self.commands: dict[str, CommandAction] = {}
+        self.draft = Draft(self.document)
+        self.inspection = Inspection(self.document, self)
+        self._undo = QUndoGroup(self)
+        self.commands: dict[str, QAction] = {}
         self.close_guards: list[Callable[[], bool]] = []  # any that returns False keeps it open
         self.current = ""
         self.is_ready = False
         self.remembers_layout = True
         self.extensions = list(EXTENSIONS)
         self._workspaces: dict[str, Workspace] = {}
-        self._scopes: dict[str, str] = {}  # the workspace that each command needs
+        self._declared: list[tuple[Command, str]] = []  # each with the workspace it needs, if any
         self._menus = {name: self.menuBar().addMenu(f"&{name}") for name in MENUS}
         self._painted = self._closed = False
         KeyGuard(self)
         self._build()
         self._add_own_commands()
-        self.document.changed.connect(self.show_title)
-        self.document.status_changed.connect(self.show_title)
-        self.show_title()
+        for signal in (
+            self.document.changed,
+            self.document.status_changed,
+            self.inspection.changed,
+        ):
+            signal.connect(self._show_document)
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
         if geometry := settings().value("window/geometry"):
             self.restoreGeometry(geometry)
@@ -89,7 +92,7 @@ class MainWindow(QMainWindow):
         self.switcher.currentChanged.connect(self._switch)
         self.caption = ElidedLabel(role="muted")
         self._notice = QTimer(self, singleShot=True, interval=_NOTICE_MS)
-        self._notice.timeout.connect(self.show_title)
+        self._notice.timeout.connect(self._show_document)
         self._header = row(self.switcher, self.caption, gap=PAD)
         self._header.setStretch(1, 1)
         self._header.setContentsMargins(PAD, 2, PAD, GAP - 2)
@@ -98,17 +101,20 @@ class MainWindow(QMainWindow):
         header.setLayout(self._header)
         header.setMinimumHeight(42)
         self.pages = QStackedWidget()
-        self.body = column(header, self.pages, gap=0)  # extensions may add a strip to it
+        self.log = LogStrip()
+        self.body = column(header, self.log, self.pages, gap=0)  # extensions may add a strip to it
+        self.body.setStretchFactor(self.pages, 1)
         self.setCentralWidget(centre := QWidget())
         centre.setLayout(self.body)
 
     def _add_own_commands(self) -> None:
-        stack = self.undo
+        undo, redo = self._undo.createUndoAction(self), self._undo.createRedoAction(self)
+        redo_keys = ("Ctrl+Shift+Z", "Ctrl+Y")
         self.add_commands(
             [
                 Command("quit", "File", "Quit", self.close, ("Ctrl+Q",), section=9),
-                Command("undo", "Edit", "Undo", stack.undo, ("Ctrl+Z",), section=1),
-                Command("redo", "Edit", "Redo", stack.redo, ("Ctrl+Shift+Z", "Ctrl+Y"), section=1),
+                Command("undo", "Edit", "Undo", undo.trigger, ("Ctrl+Z",), "undo", False, 1, undo),
+                Command("redo", "Edit", "Redo", redo.trigger, redo_keys, "redo", False, 1, redo),
                 *(
                     Command(
                         f"show.{name}",
@@ -133,8 +139,6 @@ class MainWindow(QMainWindow):
                 ),
             ]
         )
-        stack.indexChanged.connect(self._show_undo)
-        self._show_undo()
         self._tick_theme()
 
     # Commands.
@@ -142,10 +146,9 @@ class MainWindow(QMainWindow):
     def add_commands(self, commands: Sequence[Command], workspace: str = "") -> None:
         """Add menu entries and keys: for the whole window, or for while `workspace` is showing."""
         for command in commands:
-            action = self.commands[command.name] = CommandAction(command, self)
+            action = self.commands[command.name] = command.make_action(self)
             self.addAction(action)
-            if workspace:
-                self._scopes[command.name] = workspace
+            self._declared.append((command, workspace))
         self._fill_menus()
 
     def menu(self, path: str) -> QMenu:
@@ -158,16 +161,16 @@ class MainWindow(QMainWindow):
     def key_list(self) -> list[tuple[str, str, str]]:
         """(Where, what, keys) for each command with a key, in the workspaces built so far."""
         return [
-            (self._scopes.get(name, "everywhere").capitalize(), each.iconText(), each.key_names())
-            for name, each in self.commands.items()
-            if each.command.keys
+            (workspace.capitalize() or "Everywhere", command.text, command.key_names)
+            for command, workspace in self._declared
+            if command.keys
         ]
 
     def _fill_menus(self) -> None:
-        entries: dict[str, dict[Any, int]] = {name: {} for name in MENUS}
-        for name, action in self.commands.items():
-            action.setVisible(self._scopes.get(name, self.current) == self.current)
-            path, section = action.command.menu, action.command.section
+        entries: dict[str, dict[QAction, int]] = {name: {} for name in MENUS}
+        for command, workspace in self._declared:
+            action, path, section = self.commands[command.name], command.menu, command.section
+            action.setVisible(workspace in ("", self.current))
             if "/" in path:
                 submenu = self.menu(path)
                 if action not in submenu.actions():
@@ -193,7 +196,7 @@ class MainWindow(QMainWindow):
 
     # Workspaces.
 
-    def workspace(self, name: str) -> Any:
+    def workspace(self, name: str) -> Workspace:
         """The workspace, built if this is its first use."""
         if name not in self._workspaces:
             module = import_module(f"tiapp.gui.workspaces.{name}.workspace")
@@ -211,23 +214,24 @@ class MainWindow(QMainWindow):
 
     def prepare_workspace(self, name: str) -> None:
         """Build a workspace ahead of its first visit, unless that would cost a playing frame."""
-        if not (self._closed or self.workspace("inspect").player.playing):
+        if not (self._closed or self.inspection.player.playing):
             self.workspace(name)
 
-    def show_workspace(self, name: str) -> Any:
+    def show_workspace(self, name: str) -> Workspace:
         try:
             workspace = self.workspace(name)
             if name != self.current:
                 before, self.current = self._workspaces.get(self.current), name
-                if before:
-                    before.left()
-                    if before.toolbar:
-                        before.toolbar.hide()
+                if before and before.toolbar:
+                    before.toolbar.hide()
                 if workspace.toolbar:
                     workspace.toolbar.show()
                 self.pages.setCurrentWidget(workspace)
                 self._fill_menus()
-                self.show_title()
+                self._show_document()
+                self.inspection.set_active(name == "inspect")
+                if before:
+                    before.left()  # only now, or the title would replace any notice that it gives
                 workspace.entered()
                 self.workspace_changed.emit(name)
         finally:
@@ -235,17 +239,18 @@ class MainWindow(QMainWindow):
                 self.switcher.setCurrentIndex(WORKSPACES.index(self.current or name))
         return workspace
 
-    def open_path(self, path: Path) -> None:
-        """Open a file or folder of any kind, as File > Open does."""
-        import_module("tiapp.gui.files").files_of(self).open(path)
+    def set_workspace_visible(self, visible: bool) -> None:
+        """Hide the workspace and its toolbar, to give a strip their room; or bring them back."""
+        self.pages.setVisible(visible)
+        if toolbar := self._workspaces[self.current].toolbar:
+            toolbar.setVisible(visible)
 
-    def open_in_inspect(self, design: Design, trial: int = 0, label: str = "") -> None:
-        """Step `design`'s first agent, leaving the document alone. `label` says whose it is."""
-        self.show_workspace("inspect").visit(design, trial, label)
-
-    def open_session(self, session: "Session", label: str = "") -> None:
-        """Step a ready-made session, leaving the document alone."""
-        self.show_workspace("inspect").visit_session(session, label)
+    def open_in_inspect(
+        self, design: Design, trial: int = 0, label: str = "", session: Session | None = None
+    ) -> None:
+        """Visit `design`'s first agent, or a `session` of it. `label` says whose run it is."""
+        self.inspection.visit(design, trial, label or design.title, session)
+        self.show_workspace("inspect")
 
     def open_in_cohort(self, design: Design) -> None:
         """Make `design` the current one, as an edit that can be undone, and run its cohort."""
@@ -260,24 +265,21 @@ class MainWindow(QMainWindow):
     def _switch(self, index: int) -> None:
         self.show_workspace(WORKSPACES[index])
 
-    def show_title(self) -> None:
-        document = self.document
+    @property
+    def active_document(self) -> Document:
+        """The one that Undo works on: the user's own, unless Inspect is showing a visit."""
+        return self.inspection.document if self.current == "inspect" else self.document
+
+    def _show_document(self) -> None:
+        document, active = self.document, self.active_document
+        self._undo.addStack(active.undo_stack)
+        active.undo_stack.setActive()
         title = document.design.title + (" (edited)" if document.dirty else "")
-        shown = self._workspaces.get(self.current)
-        self.caption.setText(title if shown is None or shown.shows_document else "")
+        named = active is document and self._workspaces[self.current].shows_document
+        self.caption.setText(title if named else "")
         name = document.path.name if document.path else document.design.title
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – tiapp")
         self.setWindowModified(document.dirty)
-
-    def _show_undo(self) -> None:
-        stack = self.undo
-        for name, possible, text in (
-            ("undo", stack.canUndo(), stack.undoText()),
-            ("redo", stack.canRedo(), stack.redoText()),
-        ):
-            self.commands[name].setEnabled(possible)
-            what = (text[:1].lower() + text[1:]).replace("&", "&&")
-            self.commands[name].setText(f"{name.capitalize()} {what}".strip())
 
     def _set_theme(self, mode: str) -> None:
         theme().set_mode(mode)
@@ -337,6 +339,7 @@ class MainWindow(QMainWindow):
             self._save_layout()
         self.closing.emit()
         self.hide()
+        self.inspection.set_active(False)
         runners = self.findChildren(TaskRunner)
         for runner in runners:
             runner.discard()
@@ -344,9 +347,8 @@ class MainWindow(QMainWindow):
             workspace.shutdown()
         for runner in runners:
             runner.shutdown()
-        for stack in self.undo.stacks():
+        for stack in self._undo.stacks():
             stack.blockSignals(True)
-        self.undo.blockSignals(True)
 
     def _save_layout(self) -> None:
         settings().setValue("window/geometry", self.saveGeometry())

@@ -1,11 +1,13 @@
 """What the window expects of a workspace."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
 from tiapp.gui.commands import Command
+from tiapp.gui.tasks import TaskRunner
 
 if TYPE_CHECKING:
     from tiapp.gui.window import MainWindow
@@ -26,9 +28,17 @@ class Workspace(QWidget):
         self.document = shell.document
         self.toolbar: QWidget | None = None  # shown at the right of the window's header
 
+    @property
+    def busy(self) -> bool:
+        """Whether anything on show is still being worked out."""
+        return any(runner.busy for runner in self.findChildren(TaskRunner))
+
     def commands(self) -> Sequence[Command]:
         """Menu entries and keys, which apply only while this workspace is showing."""
         return ()
+
+    def open_files(self, paths: list[Path]) -> None:
+        """Take files of this workspace's kind, which the user has opened or dropped."""
 
     def entered(self) -> None:
         """The user has switched to this workspace."""

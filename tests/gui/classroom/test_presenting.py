@@ -90,7 +90,7 @@ def test_every_model_has_every_beat_and_view(present, press, qtbot):
     window, stage, player = present()
     inspect, panel = window.workspace("inspect"), stage.panels[0]
     for name in built_in_names():
-        inspect.visit(design_of({"trials": 3}, series="A > B", model={"name": name}))
+        inspect.inspection.visit(design_of({"trials": 3}, series="A > B", model={"name": name}))
         qtbot.waitUntil(lambda: not player.seek_task.busy, timeout=LONG)
         spikes = []
         for beat in Beat:
@@ -107,6 +107,6 @@ def test_every_model_has_every_beat_and_view(present, press, qtbot):
         for _ in panel.titles:
             press(Key.Key_V)
             seen.add(panel.view)
-        assert seen == {*page_titles(inspect.design), *TESTED.values()}
+        assert seen == {*page_titles(inspect.inspection.design), *TESTED.values()}
         stage.grab()
         stage.show_view("")

@@ -38,6 +38,7 @@ def teach(window, qtbot, tmp_path, monkeypatch):
         window.commands["classroom.open"].trigger()
         classroom = classroom_of(window)
         qtbot.waitUntil(lambda: not classroom.guide.runner.busy)
+        qtbot.waitUntil(lambda: not window.inspection.player.seek_task.busy)
         return classroom
 
     return teach
@@ -45,7 +46,7 @@ def teach(window, qtbot, tmp_path, monkeypatch):
 
 def test_a_lesson_drives_inspect_and_leaves_the_design_alone(window, teach, qtbot, press):
     inspect, design = window.workspace("inspect"), window.document.design
-    inspect.go_to(20)
+    inspect.player.go_to(20)
     strip, player = teach().strip, inspect.player
     assert (player.trial, inspect.wide.pages.tabs.current) == (3, "Accuracy")
     assert inspect.wide.tested.kinds.currentIndex() == 1
@@ -63,7 +64,8 @@ def test_a_lesson_drives_inspect_and_leaves_the_design_alone(window, teach, qtbo
     assert (player.trial, strip.next.text()) == (43, "Finish")
     qtbot.mouseClick(strip.next, CLICK)
     assert not strip.isVisible() and not window.document.dirty
-    assert inspect.design is design and player.trial == 20
+    qtbot.waitUntil(lambda: player.trial == 20)
+    assert window.inspection.design is design
 
 
 def test_a_lesson_goes_on_in_full_screen(window, teach, qtbot, press):
@@ -84,7 +86,7 @@ def test_a_step_that_cannot_be_run_says_why(window, teach, monkeypatch):
     monkeypatch.setattr(dialogs, "show_error", lambda parent, error: errors.append(str(error)))
     classroom = teach(LESSON.replace("trial = 11", "trial = 900"))
     assert errors == ["<b>Mine</b>, step 2: there is no trial 900: the run ends at 417."]
-    assert not (classroom.teaching or window.workspace("inspect").visiting)
+    assert not (classroom.teaching or window.inspection.visiting)
 
 
 def test_a_whole_lesson_fits_the_window_and_can_be_copied(
@@ -112,7 +114,7 @@ def test_turning_to_ones_own_design_ends_the_lesson(window, teach, qtbot, turn):
     assert not window.commands["classroom.next"].isEnabled()  # Page Down is the table's
     actions = {"new": window.commands["file.new"].trigger, "edit": page.items.add}
     actions.get(turn, page.try_button.click)()
-    assert window.show_workspace("inspect").design is window.document.design
+    assert window.show_workspace("inspect").inspection.design is window.document.design
     assert not (classroom.teaching or classroom.strip.isVisible())
 
 
@@ -124,5 +126,5 @@ def test_a_step_on_its_way_shows_no_other_run_and_leaves_the_user_where_they_are
     window.show_workspace("design")
     qtbot.waitUntil(lambda: classroom.guide.slide is not None, timeout=120_000)
     assert window.current == "design"
-    assert window.show_workspace("inspect").design is classroom.guide.slide.design
+    assert window.show_workspace("inspect").inspection.design is classroom.guide.slide.design
     assert classroom.strip.isVisible()

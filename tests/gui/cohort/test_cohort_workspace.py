@@ -155,7 +155,7 @@ def test_filter_sort_and_open_the_very_agent(grid, enter, qtbot, settle):
     assert QApplication.clipboard().text() == str(wanted[1])
     qtbot.mouseDClick(view.viewport(), LEFT, pos=place)
     assert grid.shell.current == "inspect"
-    alone = tiapp.run(grid.shell.workspace("inspect").design).trials
+    alone = tiapp.run(grid.shell.inspection.design).trials
     among = results.trials[results.trials["agent"] == wanted[1]].reset_index(drop=True)
     pd.testing.assert_frame_equal(alone, among)
 

@@ -240,7 +240,7 @@ def test_a_fitted_model_is_drawn_with_its_lapse(data, opened, qtbot, settle, tic
     with qtbot.waitSignal(data.stepper.finished):
         qtbot.mouseClick(page.step_button, LEFT)
     inspect = data.shell.workspace("inspect")
-    inspect.go_to(30)
+    inspect.player.go_to(30)
     qtbot.waitUntil(lambda: not inspect.busy and inspect.player.scene.trial == 30)
     scene = inspect.player.scene
     assert accuracy_curves(scene.run)[0].values[:, 1] == pytest.approx(80, abs=0.1)

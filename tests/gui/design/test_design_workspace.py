@@ -32,6 +32,7 @@ from tiapp.design import Criterion, Phase, changed, from_toml, save_design, to_t
 from tiapp.design.schema import Feedback
 from tiapp.errors import UserError
 from tiapp.gui import dialogs, wording
+from tiapp.gui.files import files_of
 from tiapp.gui.views.schedule import opening
 
 TABLE_1 = "bryson2007-exp3-de"
@@ -360,12 +361,12 @@ def test_random_edits_all_undo_and_redo(page, qtbot):
             for key in dice.choices(keys, k=4):
                 type_text(key) if len(key) == 1 else press(key)
     assert all(isinstance(error, UserError) for _, error, _ in raised), raised
-    last, index = page.draft.state, stack.index()
+    last, index = page.document.revision, stack.index()
     assert index > 20
     stack.setIndex(0)
-    assert page.draft.state == (first, {}, None)
+    assert page.document.revision == (first, {}, None)
     stack.setIndex(index)
-    assert page.draft.state == last
+    assert page.document.revision == last
 
 
 def test_a_long_chain_shows_its_best_item_once_it_is_left(open_design):
@@ -389,7 +390,7 @@ def test_watching_an_agent_shows_this_design_and_not_a_visitor(open_design):
     page = open_design()
     page.shell.open_in_inspect(design_of({"trials": 5}))
     click(page.shell.show_workspace("design").try_button)
-    assert page.shell.workspace("inspect").design is page.document.design
+    assert page.shell.inspection.design is page.document.design
 
 
 def test_undoing_a_criterion_while_its_field_is_half_typed_removes_it(open_design):
@@ -423,7 +424,7 @@ def test_a_saved_design_that_cannot_run_opens_at_its_problem_and_is_mended(windo
     design = design_of({"trials": 100, "run": 50, "until": until}, interventions=steps)
     design = changed(design, inspection={"trial": 4, "compare": design.data()})
     save_design(design, path := tmp_path / "old.toml")
-    window.open_path(path)
+    files_of(window).open(path)
     qtbot.waitUntil(lambda: window.document.path == path)
     page = window.workspace("design")
     assert window.document.design == design and not window.document.dirty

@@ -43,7 +43,7 @@ class User:
         self.arrive()
 
     def go_to(self, trial):
-        self.inspect.go_to(trial)
+        self.inspect.player.go_to(trial)
         self.settle()
 
 

@@ -183,7 +183,7 @@ def test_a_replay_shows_what_the_model_expected_of_the_subject(user):
     takes = np.array([0, 1, 0])
     script = Script(("day 1",), takes * 0, np.tile([0, 1, -1], (3, 1)), takes, np.full(3, 2))
     session = Session(design_of({"trials": 1}, model={"name": "q-learning"}), script)
-    user.window.open_session(session, "monkey 007")
+    user.window.open_in_inspect(session.design, 0, "monkey 007", session)
     user.go_to(3)
     assert user.scene.run.error_trials.tolist() == [2]
     chances = user.inspect.wide.pages.page.views[1].chart.table()["y"]

@@ -29,13 +29,13 @@ def design(model):
 
 def test_every_page_of_every_model_is_drawn_and_fits_the_window(user, caplog):
     for model in built_in_names():
-        user.inspect.visit(design(model))
+        user.window.inspection.visit(design(model))
         user.settle()
         assert user.scene.run.model.name == model
         user.window.grab()
         user.go_to(14)
         for title in user.inspect.wide.pages.titles:
-            user.inspect.show_page(title)
+            user.window.inspection.show_page(title)
             user.settle()
             assert user.inspect.wide.pages.page.isVisible()
             user.inspect.wide.pages.grab()
@@ -47,7 +47,7 @@ def test_the_charts_of_an_agent_say_what_their_axes_show(user):
     user.go_to(14)
     labels = []
     for title in ("Over trials", "Accuracy"):
-        user.inspect.show_page(title)
+        user.window.inspection.show_page(title)
         user.settle()
         chart = user.inspect.wide.pages.page.views[0].chart
         labels.append((chart.x_label, chart.y_label))
@@ -110,7 +110,7 @@ def test_a_models_page_or_column_never_takes_the_place_of_one_with_its_name(user
 
     model = Model(Mine)
     monkeypatch.setitem(models._added, model.name, model)
-    user.inspect.visit(design(model.name))
+    user.window.inspection.visit(design(model.name))
     user.settle()
     assert {"Log", "Log (2)", "Log (3)"} <= set(user.inspect.wide.pages.titles)
     assert {"Phase", "Phase (2)"} <= set(log_columns(user.scene.run))

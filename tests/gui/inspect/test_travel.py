@@ -82,7 +82,7 @@ def test_a_trial_is_asked_for_by_number(qtbot, user):
 
 
 def test_a_row_of_the_log_goes_to_its_trial(user):
-    user.inspect.show_page("Log")
+    user.window.inspection.show_page("Log")
     user.settle()
     log = user.inspect.wide.pages.page
     user.click(log.viewport(), QPointF(log.visualRect(log.model().index(6, 2)).center()))
@@ -96,7 +96,7 @@ def test_a_long_journey_can_be_cancelled_and_leaves_the_place(user_of, monkeypat
     monkeypatch.setitem(models._added, PUPPET.name, PUPPET)
     user = user_of(design_of({"trials": 900_000}, model={"name": "puppet"}))
     user.go_to(5)
-    user.inspect.go_to(900_000)
+    user.inspect.player.go_to(900_000)
     strip = user.inspect.transport.progress
     user.qtbot.waitUntil(strip.isVisible)
     user.click(strip.cancel_button)
@@ -106,7 +106,7 @@ def test_a_long_journey_can_be_cancelled_and_leaves_the_place(user_of, monkeypat
 
 def test_steps_made_while_travelling_all_count(user, monkeypatch):
     monkeypatch.setattr(player, "_AT_ONCE_SECONDS", -1)
-    user.inspect.go_to(100)
+    user.inspect.player.go_to(100)
     for _ in range(7):
         user.player.step()
     user.settle()

@@ -1,21 +1,16 @@
-"""Takes Inspect through a lesson's steps, and leaves the user's design alone."""
+"""Takes the inspection through a lesson's steps, and leaves the user's design alone."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QVariantAnimation, Signal
 
 from tiapp.gui import dialogs
-from tiapp.gui.classroom.beats import Beats
 from tiapp.gui.classroom.caption import Words
 from tiapp.gui.state.scene import Beat
 from tiapp.gui.tasks import Job, TaskRunner
 from tiapp.gui.window import MainWindow
 from tiapp.lessons import Lesson, Slide, slides
 from tiapp.lessons.schema import BOARD
-
-if TYPE_CHECKING:
-    from tiapp.gui.workspaces.inspect.workspace import InspectWorkspace
 
 _TRIAL_MS, _LONGEST_MS = 120, 5000  # of playing up to a step's trial
 
@@ -25,19 +20,18 @@ class Guide(QObject):
 
     changed = Signal()  # the lesson, the step, or whether that step is ready
 
-    def __init__(self, window: MainWindow, beats: Beats) -> None:
+    def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self.lesson: Lesson | None = None
         self.slides: list[Slide] = []
         self.index = 0
-        self._window, self._beats = window, beats
-        self._inspect: InspectWorkspace = window.workspace("inspect")
-        self._player = self._inspect.player
+        self._window, self._inspection = window, window.inspection
+        self._player = window.inspection.player
         self.runner = TaskRunner(self, self._fail)
         self.runner.partial.connect(self._add_slide)
-        self.film = QVariantAnimation(self)
-        self.film.valueChanged.connect(self._show_frame)
-        window.closing.connect(self.film.stop)
+        self.animation = QVariantAnimation(self)
+        self.animation.valueChanged.connect(self._show_frame)
+        window.closing.connect(self.animation.stop)
         window.document.changed.connect(self.end)  # Inspect has gone back to the user's design
 
     @property
@@ -49,7 +43,7 @@ class Guide(QObject):
     def words(self) -> Words:
         if slide := self.slide:
             warning = f"This run does not bear out the lesson: {' '.join(slide.broken)}"
-            return Words(slide.title, slide.text, slide.question, warning * bool(slide.broken))
+            return Words(slide.title, slide.text, slide.question, warning if slide.broken else "")
         return Words(
             "One moment…",
             "This step's agents are still running. The first time a model is used, it must also "
@@ -61,12 +55,12 @@ class Guide(QObject):
         return f"Step {self.index + 1} of {len(self.lesson.steps)}" if self.lesson else ""
 
     @property
-    def is_telling(self) -> bool:
-        """Whether the step's trial is on show, to be told in beats."""
+    def shows_beats(self) -> bool:
+        """Whether the step's trial is on show, a beat at a time."""
         slide = self.slide
-        if not (slide and slide.step.beats and self._inspect.design is slide.design):
+        if not (slide and slide.step.beats and self._inspection.design is slide.design):
             return False
-        return self._player.trial == slide.trial or self._player.seek_task.busy
+        return self._player.target == slide.trial
 
     @property
     def at_end(self) -> bool:
@@ -74,7 +68,7 @@ class Guide(QObject):
 
     @property
     def is_finished(self) -> bool:
-        return self.at_end and not (self.is_telling and self._player.beat < Beat.LEARN)
+        return self.at_end and not (self.shows_beats and self._player.beat < Beat.LEARN)
 
     def start(self, lesson: Lesson) -> None:
         self.lesson, self.slides = lesson, []
@@ -86,57 +80,58 @@ class Guide(QObject):
         if self.lesson is None:
             return
         self.runner.discard()
-        self.film.stop()
+        self.animation.stop()
         self.lesson, self.slides = None, []
         self._player.set_beat(Beat.LEARN)
-        if self._inspect.banner.isHidden():  # or the user has since opened some other agent
-            self._inspect.end_visit()
+        visit = self._inspection.visiting
+        if visit and not visit.label:  # or the user has since opened some other agent
+            self._inspection.end_visit()
         self.changed.emit()
 
     def forward(self) -> None:
-        if self.film.state() == QVariantAnimation.State.Running:
-            self.film.setCurrentTime(self.film.duration())
-        elif self.is_telling and self._player.beat < Beat.LEARN:
-            self._beats.forward()
+        if self.animation.state() == QVariantAnimation.State.Running:
+            self.animation.setCurrentTime(self.animation.duration())
+        elif self.shows_beats and self._player.beat < Beat.LEARN:
+            self._player.next_beat()
         elif self.slide and not self.at_end:
             self.go_to(self.index + 1)
 
     def back(self) -> None:
-        if self.is_telling and self._player.beat > Beat.SEE:
-            self._beats.back()
+        if self.shows_beats and self._player.beat > Beat.SEE:
+            self._player.previous_beat()
         else:
             self.go_to(max(0, self.index - 1), whole=True)
 
     def go_to(self, index: int, whole: bool = False) -> None:
         """Show a step from its beginning or, if `whole`, as it ends."""
         self.index = index
-        self.film.stop()
+        self.animation.stop()
         if slide := self.slide:
             self._show(slide, whole)
         self.changed.emit()
 
     def _show(self, slide: Slide, whole: bool) -> None:
-        step, inspect = slide.step, self._inspect
+        step, inspection = slide.step, self._inspection
         first = slide.trial if whole or slide.play_from is None else slide.play_from
-        self._beats.begin(first, Beat.SEE if step.beats and not whole else Beat.LEARN)
+        inspection.visit(slide.design, first)
+        if step.beats and not whole:
+            self._player.set_beat(Beat.SEE)
         if step.page != BOARD:
-            inspect.show_page(str(step.page))
-        inspect.visit(slide.design, first)
-        inspect.banner.hide()
-        inspect.wide.tested.kinds.setCurrentIndex(step.tested == "triads")
+            inspection.show_page(str(step.page))
+        inspection.show_triads(step.tested == "triads")
         if first != slide.trial:
-            self.film.setDuration(min(_LONGEST_MS, _TRIAL_MS * abs(slide.trial - first)))
-            self.film.setStartValue(first)
-            self.film.setEndValue(slide.trial)
-            self.film.start()
+            self.animation.setDuration(min(_LONGEST_MS, _TRIAL_MS * abs(slide.trial - first)))
+            self.animation.setStartValue(first)
+            self.animation.setEndValue(slide.trial)
+            self.animation.start()
 
     def _show_frame(self, trial: int) -> None:
-        if self.film.state() != QVariantAnimation.State.Running:
+        if self.animation.state() != QVariantAnimation.State.Running:
             return
-        if self.slide and self._inspect.design is self.slide.design and not self._player.playing:
+        if self.slide and self._inspection.design is self.slide.design and not self._player.playing:
             self._player.go_to(trial)
         else:  # the user has taken over
-            self.film.stop()
+            self.animation.stop()
 
     def _add_slide(self, slide: Slide) -> None:
         self.slides.append(slide)

@@ -1,4 +1,4 @@
-"""The Classroom and Help menus. What they open is imported and built when first asked for."""
+"""The Classroom and Help menus. What they open is built when first asked for."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
@@ -9,16 +9,15 @@ from PySide6.QtCore import QObject
 
 from tiapp.files import write_text
 from tiapp.gui import dialogs
-from tiapp.gui.classroom.beats import Beats
+from tiapp.gui.classroom.guide import Guide
+from tiapp.gui.classroom.stage import Stage
+from tiapp.gui.classroom.strip import LessonStrip
 from tiapp.gui.commands import Command
 from tiapp.gui.window import MainWindow
 from tiapp.lessons import lesson_names, lesson_title, load_lesson
 
 if TYPE_CHECKING:
-    from tiapp.gui.classroom.guide import Guide
     from tiapp.gui.classroom.participant.dialog import SubjectDialog
-    from tiapp.gui.classroom.stage import Stage
-    from tiapp.gui.classroom.strip import LessonStrip
     from tiapp.gui.help.window import HelpWindow
 
 _Row = tuple[str, str, Callable[[], object], tuple[str, ...]]  # name, text, action, keys
@@ -29,16 +28,19 @@ class Classroom(QObject):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self.presenting = False
-        self.teaching = False
         self.subject: SubjectDialog | None = None
-        self._window = window
-        self._inspect = window.workspace("inspect")
-        self._beats = Beats(self._inspect.player, self)
+        self._window, self._player = window, window.inspection.player
+        self.guide = Guide(window)
+        self.guide.changed.connect(self._enable_commands)
         window.add_commands(self._commands())
         window.workspace_changed.connect(self.leave)
         window.workspace_changed.connect(self._enable_commands)
         window.close_guards.insert(0, self._before_closing)
         self._enable_commands()
+
+    @property
+    def teaching(self) -> bool:
+        return self.guide.lesson is not None
 
     def _commands(self) -> list[Command]:
         lessons = [
@@ -60,15 +62,20 @@ class Classroom(QObject):
                 [
                     ("open", "Open a lesson…", self._open_lesson, ()),
                     ("copy", "Save a copy of this lesson…", self._copy_lesson, ()),
-                    ("end", "End the lesson", self._end_lesson, ()),
+                    ("end", "End the lesson", self.guide.end, ()),
                 ],
             ),
             ("Classroom", [("subject", "Be the subject…", self._be_the_subject, ())]),
             (
                 "",
                 [
-                    ("view", "Next view, when presenting", self._next_view, ("V",)),
-                    ("blank", "Blank the screen, when presenting", self._blank, ("B", ".")),
+                    ("view", "Next view, when presenting", lambda: self.stage.next_view(), ("V",)),
+                    (
+                        "blank",
+                        "Blank the screen, when presenting",
+                        lambda: self.stage.toggle_blackout(),
+                        ("B", "."),
+                    ),
                     ("leave", "Leave the presentation", self.leave, ("Esc",)),
                 ],
             ),
@@ -98,23 +105,11 @@ class Classroom(QObject):
                 self._window.commands[f"classroom.{name}"].setEnabled(possible)
 
     @cached_property
-    def guide(self) -> "Guide":
-        from tiapp.gui.classroom.guide import Guide
-
-        guide = Guide(self._window, self._beats)
-        guide.changed.connect(self._follow_lesson)
-        return guide
-
-    @cached_property
-    def strip(self) -> "LessonStrip":
-        from tiapp.gui.classroom.strip import LessonStrip
-
+    def strip(self) -> LessonStrip:
         return LessonStrip(self._window, self.guide)
 
     @cached_property
-    def stage(self) -> "Stage":
-        from tiapp.gui.classroom.stage import Stage
-
+    def stage(self) -> Stage:
         return Stage(self._window, self.guide)
 
     @cached_property
@@ -126,19 +121,17 @@ class Classroom(QObject):
     # The clicker.
 
     def forward(self) -> None:
-        if not self._woke():
-            (self.guide if self.teaching else self._beats).forward()
+        self._click(self.guide.forward if self.teaching else self._player.next_beat)
 
     def back(self) -> None:
-        if not self._woke():
-            (self.guide if self.teaching else self._beats).back()
+        self._click(self.guide.back if self.teaching else self._player.previous_beat)
 
-    def _woke(self) -> bool:
+    def _click(self, move: Callable[[], None]) -> None:
         """A click on a blank screen only brings the picture back."""
-        blank = self.presenting and self.stage.blackout.isVisible()
-        if blank:
-            self._blank()
-        return blank
+        if self.presenting and self.stage.blackout.isVisible():
+            self.stage.toggle_blackout()
+        else:
+            move()
 
     # Presenting.
 
@@ -160,12 +153,6 @@ class Classroom(QObject):
         self.leave()  # or the window would be remembered as full screen
         return True
 
-    def _next_view(self) -> None:
-        self.stage.next_view()
-
-    def _blank(self) -> None:
-        self.stage.toggle_blackout()
-
     # Lessons.
 
     def teach(self, source: str | Path) -> None:
@@ -184,27 +171,18 @@ class Classroom(QObject):
             write_text(path, lesson.text)
             self._window.notify(f"Saved {path.name}. Change it in any text editor, then open it.")
 
-    def _end_lesson(self) -> None:
-        self.guide.end()
-
-    def _follow_lesson(self) -> None:
-        self.teaching = self.guide.lesson is not None
-        self._enable_commands()
-
     # The rest.
 
     def _be_the_subject(self) -> None:
         from tiapp.gui.classroom.participant.dialog import SubjectDialog
 
-        self._inspect.player.pause()
+        self._player.pause()
         if self.subject is None:
             self.subject = SubjectDialog(self._window)
         self.subject.welcome(self._window.document.design)
 
     def _explain_model(self) -> None:
-        inspecting = self._window.current == "inspect"
-        design = self._inspect.design if inspecting else self._window.document.design
-        self.help.show_model(design.model)
+        self.help.show_model(self._window.active_document.design.model)
 
     def _show_help(self, title: str) -> None:
         self.help.show_page(title)

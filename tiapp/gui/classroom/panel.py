@@ -3,7 +3,7 @@
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QStackedWidget, QWidget
 
-from tiapp.gui.classroom.beats import so_far
+from tiapp.gui.classroom.beats import up_to_beat
 from tiapp.gui.state.player import Player
 from tiapp.gui.state.scene import Scene
 from tiapp.gui.theme import PAD, font
@@ -20,7 +20,7 @@ TESTED = {"pairs": "If tested now: pairs", "triads": "If tested now: triads"}
 class Panel(QWidget):
     def __init__(self, player: Player) -> None:
         super().__init__()
-        self.view = ""
+        self._wanted = ""
         self.board, self.stack, self.tested = BoardView(), StackView(), TestedView()
         self.pages = Pages(player)
         self.name = ElidedLabel(role="strong")
@@ -50,6 +50,11 @@ class Panel(QWidget):
         """The views that this model has."""
         return [*self.pages.titles, *TESTED.values(), BOARD]
 
+    @property
+    def view(self) -> str:
+        """The view on show: the one asked for or, if the model has no such view, its first."""
+        return self._wanted if self._wanted in self.titles or not self._scene else self.titles[0]
+
     def set_scale(self, scale: float) -> None:
         if scale == self._scale:
             return
@@ -62,7 +67,8 @@ class Panel(QWidget):
 
     def show_view(self, title: str) -> None:
         """Turn to this view now or, if the model is still on its way, when it comes."""
-        self.view = title
+        self._wanted = title
+        title = self.view
         if title in TESTED.values():
             self.tested.kinds.setCurrentIndex(title == TESTED["triads"])
         elif title != BOARD:
@@ -86,11 +92,11 @@ class Panel(QWidget):
         self.stack.show_scene(scene)
         another = last is None or last.run.model is not model
         if another or self.view in self.pages.titles:
-            self.pages.show_scene(so_far(scene))
+            self.pages.show_scene(up_to_beat(scene))
         if self.view in TESTED.values():
             self.tested.show_scene(scene)
-        if another and self.view not in self.titles:
-            self.show_view(self.titles[0])
+        if another:
+            self.show_view(self._wanted)
         if last is None or last.run.names != scene.run.names:
             self._fit()
 

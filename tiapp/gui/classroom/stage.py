@@ -1,4 +1,4 @@
-"""The presentation: Inspect's run, drawn over the whole window for the back of the room."""
+"""The presentation: the inspection, drawn over the whole window for the back of the room."""
 
 from typing import cast
 
@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QStackedWidget, QWidget
 
-from tiapp.gui.classroom.beats import told
+from tiapp.gui.classroom.beats import narration
 from tiapp.gui.classroom.caption import Caption, Words
 from tiapp.gui.classroom.guide import Guide
 from tiapp.gui.classroom.panel import TESTED, Panel
@@ -32,8 +32,7 @@ class Stage(QWidget):
     def __init__(self, window: MainWindow, guide: Guide) -> None:
         super().__init__(window)
         self._window, self._guide = window, guide
-        self._inspect = window.workspace("inspect")
-        self._player = self._inspect.player
+        self._inspection, self._player = window.inspection, window.inspection.player
         self._usual = cast(QWidget, window.centralWidget())  # hidden, so that it does no work
         self._scale = 1.0
         self._state_before = Qt.WindowState.WindowNoState
@@ -42,7 +41,7 @@ class Stage(QWidget):
         self.hide()
         self._build()
         window.installEventFilter(self)
-        self._player.scenes_changed.connect(self._show_scenes)
+        self._inspection.scenes_changed.connect(self._show_scenes)
         guide.changed.connect(self._show_step)
 
     def _build(self) -> None:
@@ -105,7 +104,7 @@ class Stage(QWidget):
         self.raise_()
         self.setFocus()
         if not self._guide.slide:
-            self.show_view(self._inspect.panes[0].pages.tabs.current)
+            self.show_view(self._inspection.page)
         self._show_step()
 
     def leave(self) -> None:
@@ -115,8 +114,9 @@ class Stage(QWidget):
         window.menuBar().show()
         self._usual.show()
         window.setWindowState(self._state_before)
-        self._player.set_beat(self._player.beat if self._guide.lesson else Beat.LEARN)
-        self._inspect.setFocus()
+        if not self._guide.lesson:
+            self._player.set_beat(Beat.LEARN)
+        window.workspace(window.current).setFocus()
 
     def toggle_blackout(self) -> None:
         self._player.pause()
@@ -193,7 +193,11 @@ class Stage(QWidget):
     def _show_scenes(self) -> None:
         if not self.isVisible():
             return
-        scenes, lesson, design = self._player.scenes, self._guide.lesson, self._inspect.design
+        scenes, design, lesson = (
+            self._inspection.scenes,
+            self._inspection.design,
+            self._guide.lesson,
+        )
         paired = len(scenes) == 2
         if paired == self.panels[1].isHidden():
             self.panels[1].setVisible(paired)
@@ -208,23 +212,22 @@ class Stage(QWidget):
         self.title.setText(lesson.title if lesson else f"{design.title} · {model.title}")
         if scenes:
             self.status.show_scene(max(scenes, key=lambda scene: scene.trial))
-        self.caption.say(*self._narration(scenes[0] if scenes else None))
+        self.caption.say(*self._caption(scenes[0] if scenes else None))
 
-    def _narration(self, scene: Scene | None) -> tuple[Words, Beat | None]:
+    def _caption(self, scene: Scene | None) -> tuple[Words, Beat | None]:
         guide = self._guide
         if guide.lesson:
-            if not (guide.is_telling and scene and scene.explanation):
+            if not (guide.shows_beats and scene and scene.explanation):
                 return guide.words, None
             if scene.beat == Beat.SEE:
                 return guide.words, scene.beat
-            return Words(guide.words.title, told(scene)), scene.beat
+            return Words(guide.words.title, narration(scene)), scene.beat
         if scene is None:
-            return Words(text=self._inspect.message.text()), None
+            return Words(text=self._inspection.message), None
         if scene.explanation is None:
             run = scene.run
             return Words(run.model.title, run.design.description or run.model.summary, _KEYS), None
-        ending, well = (
-            scene.run.ending if scene.is_last and scene.beat == Beat.LEARN else ("", True)
-        )
-        title = f"Trial {scene.trial:,}" + ", on the left" * (len(self._player.scenes) == 2)
-        return Words(title, told(scene), warning=ending * (not well)), scene.beat
+        failed = scene.is_last and scene.beat == Beat.LEARN and not scene.run.ending[1]
+        warning = scene.run.ending[0] if failed else ""
+        side = ", on the left" if len(self._player.scenes) == 2 else ""
+        return Words(f"Trial {scene.trial:,}{side}", narration(scene), warning=warning), scene.beat

@@ -17,7 +17,6 @@ class LessonStrip(QWidget):
     def __init__(self, window: MainWindow, guide: Guide) -> None:
         super().__init__()
         self._window, self._guide = window, guide
-        self._inspect = window.workspace("inspect")
         self.plots = PlotsCard()
         self.plots.grid.set_scale(1.25)
         self.caption = Caption("The lesson's step", 1.15)
@@ -51,17 +50,15 @@ class LessonStrip(QWidget):
         self.setLayout(self._layout)
         guide.changed.connect(self._show_step)
         window.workspace_changed.connect(self._show_step)
-        self._inspect.player.scenes_changed.connect(self._show_words)
+        window.inspection.scenes_changed.connect(self._show_words)
 
     def _show_step(self) -> None:
         guide, here = self._guide, self._window.current == "inspect"
         charts = here and self.plots.show_slide(guide.slide)
-        self._layout.setContentsMargins(PAD, PAD * charts, PAD, GAP + 2)
-        self._inspect.parentWidget().setVisible(not charts)
+        self._layout.setContentsMargins(PAD, PAD if charts else 0, PAD, GAP + 2)
+        self._window.set_workspace_visible(not charts)
         self.plots.setVisible(charts)
-        self._inspect.toolbar.setVisible(here and not charts)
         self._window.body.setStretchFactor(self, charts)
-        self._window.body.setStretchFactor(self._inspect.parentWidget(), 1)
         self.setVisible(here and guide.lesson is not None)
         self.steps.setText(guide.place)
         self._show_words()
@@ -69,7 +66,7 @@ class LessonStrip(QWidget):
     def _show_words(self) -> None:
         guide = self._guide
         if guide.lesson:
-            beat = self._inspect.player.beat if guide.is_telling else None
+            beat = self._window.inspection.player.beat if guide.shows_beats else None
             self.caption.say(guide.words, beat)
             self.next.setText("Finish" if guide.is_finished else "Next")
             self.next.setAccessibleName(self.next.text())

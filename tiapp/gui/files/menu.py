@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QAction, QDropEvent
@@ -19,12 +19,9 @@ from tiapp.gui.files.recovery import Autosave, RecoveryOffer
 from tiapp.gui.paths import TABLES, Kind, identify
 from tiapp.gui.pictures import SUFFIXES as PICTURES
 from tiapp.gui.settings import settings
-from tiapp.gui.state.draft import draft_of
 from tiapp.gui.tasks import TaskRunner
+from tiapp.gui.window import MainWindow
 from tiapp.gui.wording import located
-
-if TYPE_CHECKING:
-    from tiapp.gui.window import MainWindow
 
 Answer = Literal["save", "discard", "cancel"]
 
@@ -52,15 +49,16 @@ def recent_files() -> list[Path]:
 
 
 class FileMenu(QObject):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
-        self._window, self._document = window, window.document
-        self._draft = draft_of(window.document)
-        self._stamp: int | None = None  # the file's time of change when it was last read or saved
+        self._window, self._document, self._draft = window, window.document, window.draft
+        self._modified: int | None = (
+            None  # the file's time of change when it was last read or saved
+        )
         self.loader = TaskRunner(self)
         self.loader.finished.connect(self._opened)
         self.autosave = Autosave(window)
-        self.offer = RecoveryOffer(window, self.settle)
+        self.offer = RecoveryOffer(window, self.offer_to_save)
         window.body.insertWidget(1, self.offer)
         self.offer.restored.connect(self.autosave.flush)
         self.offer.show_next()
@@ -87,7 +85,7 @@ class FileMenu(QObject):
         self._note_file()
         window.ready.connect(self._show_problem)
 
-    def settle(self) -> bool:
+    def offer_to_save(self) -> bool:
         """Offer to save any unsaved work. False if the user would rather stay with it."""
         _commit_typing()
         if not self._document.dirty:
@@ -96,7 +94,7 @@ class FileMenu(QObject):
         return self.save() if answer == "save" else answer == "discard"
 
     def new(self) -> None:
-        if self.settle():
+        if self.offer_to_save():
             self._document.open(new_design())
             self._window.show_workspace("design")
 
@@ -119,16 +117,16 @@ class FileMenu(QObject):
         path = self._document.path
         if path is None:
             return self.save_as()
-        if not self._is_whole():
+        if not self._check_savable():
             return False
-        if _changed_at(path) not in (self._stamp, None):
+        if _modified_at(path) not in (self._modified, None):
             question = f"{path.name} has been changed elsewhere since you opened it. Replace it?"
             if not dialogs.confirm(self._window, question, "Replace"):
                 return False
         return self._write(path)
 
     def save_as(self) -> bool:
-        if not self._is_whole():
+        if not self._check_savable():
             return False
         words = re.findall(r"\w+", self._document.design.title.lower())
         name = f"{'-'.join(words)[:60] or 'design'}.toml"
@@ -143,20 +141,20 @@ class FileMenu(QObject):
         event.setDropAction(Qt.DropAction.CopyAction)
         event.setAccepted(bool(paths))
         if event.type() == QEvent.Type.Drop and paths:
-            self._take(paths)
+            self._open_dropped(paths)
         return True
 
-    def _take(self, paths: list[Path]) -> None:
+    def _open_dropped(self, paths: list[Path]) -> None:
         """Hand what was dropped to whatever reads its kind."""
         path = paths[0]
         if paths[1:] or path.suffix.lower() not in PICTURES:
             self.open(*paths)
         elif self._window.current == "design":
-            self._window.workspace("design").items.load_picture(path)
+            self._window.workspace("design").open_files(paths)
         else:
             self._window.notify("To give an item a picture, select it in Design and drop it there.")
 
-    def _is_whole(self) -> bool:
+    def _check_savable(self) -> bool:
         _commit_typing()
         if not self._draft.problems:
             return True
@@ -174,8 +172,8 @@ class FileMenu(QObject):
         try:
             save_design(design, path)
         except UserError as error:  # raised from a close, it would let the window go
-            cure = "Your work is still here. Use File > Save as to put it somewhere else."
-            dialogs.show_error(self._window, UserError(f"{error}\n\n{cure}"))
+            advice = "Your work is still here. Use File > Save as to put it somewhere else."
+            dialogs.show_error(self._window, UserError(f"{error}\n\n{advice}"))
             return False
         self._document.edit(design, "Change the title")
         self._draft.end_run()
@@ -185,7 +183,7 @@ class FileMenu(QObject):
         return True
 
     def _may_close(self) -> bool:
-        agreed = self.settle()
+        agreed = self.offer_to_save()
         if agreed:
             self.autosave.abandon()
         return agreed
@@ -195,14 +193,14 @@ class FileMenu(QObject):
         if design:
             self._open_design(design, paths[0])
         elif kind == "trials":
-            self._window.show_workspace("data").open_file(paths if paths[1:] else paths[0])
+            self._window.show_workspace("data").open_files(paths)
         elif classroom := self._window.findChild(Classroom):
             classroom.teach(paths[0])
 
     def _open_design(self, design: Design, path: Path) -> None:
-        stamp = _changed_at(path)
-        if self.settle():
-            saved_over = _changed_at(path) != stamp
+        modified = _modified_at(path)
+        if self.offer_to_save():
+            saved_over = _modified_at(path) != modified
             design = load_design(path) if saved_over else design
             if obstacles(design):  # first, so that no other workspace tries to run it
                 self._window.show_workspace("design")
@@ -211,16 +209,17 @@ class FileMenu(QObject):
 
     def _show_problem(self) -> None:
         if self._draft.problems:
-            self._window.show_workspace("design").show_problem()
+            self._window.show_workspace("design")
+            self._window.commands["design.problem"].trigger()
 
     def _open_preset(self, design: Design) -> None:
-        if self.settle():
+        if self.offer_to_save():
             self._document.open(design)
 
     def _note_file(self) -> None:
         if path := self._document.path:
             # Recovered work may be older than the file, so saving it asks first.
-            self._stamp = None if self._document.dirty else _changed_at(path)
+            self._modified = None if self._document.dirty else _modified_at(path)
             others = [each for each in recent_files() if each != path]
             settings().setValue("recent", [str(each) for each in (path, *others)][:_RECENT])
 
@@ -251,7 +250,7 @@ def _read(paths: tuple[Path, ...]) -> tuple[Kind, list[Path], Design | None]:
     return kind, [path for _, path in found], load_design(path) if kind == "design" else None
 
 
-def _changed_at(path: Path) -> int | None:
+def _modified_at(path: Path) -> int | None:
     try:
         return path.stat().st_mtime_ns
     except OSError:

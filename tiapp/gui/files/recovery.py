@@ -10,7 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from uuid import uuid4
 
 from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
@@ -21,12 +21,10 @@ from tiapp.errors import UserError
 from tiapp.files import explained, write_text
 from tiapp.gui import dialogs
 from tiapp.gui.settings import data_folder
-from tiapp.gui.state.draft import State, Typed, draft_of
+from tiapp.gui.state.document import Revision, Typed
 from tiapp.gui.theme import GAP, PAD
 from tiapp.gui.widgets import ElidedLabel, button, row
-
-if TYPE_CHECKING:
-    from tiapp.gui.window import MainWindow
+from tiapp.gui.window import MainWindow
 
 _DELAY_MS = 500
 
@@ -44,17 +42,17 @@ def _lock_for(path: Path) -> QLockFile:
 class Autosave(QObject):
     _failed = Signal(str)
 
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
-        self._document, self._draft = window.document, draft_of(window.document)
+        self._document = window.document
         self.path = recovery_folder() / f"{uuid4().hex}.json"
         self._lock = _lock_for(self.path)
-        self._abandoned: State | None = None
+        self._abandoned: Revision | None = None
         self._writer = ThreadPoolExecutor(1, "tiapp-autosave")
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.timeout.connect(self._submit)
         self._failed.connect(window.notify)
-        self._draft.changed.connect(self._schedule)
+        self._document.revised.connect(self._schedule)
         self._document.status_changed.connect(self._schedule)
         window.closing.connect(self._close)
 
@@ -64,7 +62,7 @@ class Autosave(QObject):
 
     def abandon(self) -> None:
         """The user has agreed to lose the work as it stands."""
-        self._abandoned = self._draft.state
+        self._abandoned = self._document.revision
 
     def _schedule(self) -> None:
         if not self._timer.isActive():
@@ -72,27 +70,27 @@ class Autosave(QObject):
 
     def _submit(self) -> Future[None]:
         self._timer.stop()
-        state = self._draft.state
-        unsaved = self._document.dirty and state is not self._abandoned
-        return self._writer.submit(self._write, state if unsaved else None, self._document.path)
+        revision = self._document.revision
+        unsaved = self._document.dirty and revision is not self._abandoned
+        return self._writer.submit(self._write, revision if unsaved else None, self._document.path)
 
-    def _write(self, state: State | None, source: Path | None) -> None:
+    def _write(self, revision: Revision | None, source: Path | None) -> None:
         try:
             with explained("write", self.path):
-                if state is None:
+                if revision is None:
                     if self._lock.isLocked():
                         self.path.unlink(missing_ok=True)
                     return
                 self.path.parent.mkdir(parents=True, exist_ok=True)
             if not self._lock.isLocked():
                 self._lock.tryLock(0)
-            record = state._asdict() | {"design": state.design.data(), "path": source}
+            record = revision._asdict() | {"design": revision.design.data(), "path": source}
             write_text(self.path, json.dumps(record, default=str))
         except UserError as error:
             self._failed.emit(f"Unsaved work is not being kept safe. {error}")
 
     def _close(self) -> None:
-        self._draft.changed.disconnect(self._schedule)
+        self._document.revised.disconnect(self._schedule)
         self._document.status_changed.disconnect(self._schedule)
         self.flush()
         self._writer.shutdown()
@@ -104,12 +102,11 @@ class RecoveryOffer(QFrame):
 
     restored = Signal()
 
-    def __init__(self, window: "MainWindow", settle: Callable[[], bool]) -> None:
+    def __init__(self, window: MainWindow, offer_to_save: Callable[[], bool]) -> None:
         super().__init__()
-        self._window, self._settle = window, settle
+        self._window, self._offer_to_save = window, offer_to_save
         self._held: tuple[Path, QLockFile, dict[str, Any]] | None = None
-        self.setProperty("role", "banner")
-        self.setStyleSheet("RecoveryOffer { border-radius: 0 }")
+        self.setObjectName("strip")
         self.setAccessibleName("Recovered work")
         self.label = ElidedLabel()
         self.restore_button = button("Restore", self._restore, "primary")
@@ -146,12 +143,11 @@ class RecoveryOffer(QFrame):
         assert self._held
         record = self._held[2]
         design, typed = parse_design(record["design"]), record["typed"]
-        if not self._settle():
+        if not self._offer_to_save():
             return
-        document = self._window.document
-        document.open(design, Path(record["path"]) if record["path"] else None, dirty=True)
+        path = Path(record["path"]) if record["path"] else None
         typed = Typed(tuple(typed[0]), *typed[1:]) if typed else None
-        draft_of(document).become(State(design, record["pending"], typed))
+        self._window.document.recover(Revision(design, record["pending"], typed), path)
         self.restored.emit()
         self._forget()
         self._window.show_workspace("design")

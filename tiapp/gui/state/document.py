@@ -1,67 +1,121 @@
-"""The one design that the workspaces share."""
+"""The design that the workspaces share, and the history of edits to it."""
 
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from tiapp.design import Design
+from tiapp.design.items import Data
+from tiapp.design.problems import Place
+
+
+class Typed(NamedTuple):
+    """Text from which no series can be made, kept as it was typed."""
+
+    place: Place
+    text: Any
+    message: str
+
+
+class Revision(NamedTuple):
+    """A design, and any edits on top of it that have problems. Only the draft shows those."""
+
+    design: Design  # as it was opened, or else the last that could run
+    pending: Data = {}  # noqa: RUF012  (the top-level keys that differ from the design's)
+    typed: Typed | None = None
 
 
 class Document(QObject):
-    """Holds the current design, which is always valid, and the history of edits to it."""
+    """Holds the current revision. Every edit goes through `commit`, and so can be undone."""
 
-    changed = Signal(object)  # the design, after an edit, an undo, a redo or `open`
-    opened = Signal()  # another design took its place; follows `changed`
+    changed = Signal()  # `design`
+    revised = Signal()  # `revision`; follows `changed`
+    opened = Signal()  # another design took its place; follows `revised`
     status_changed = Signal()  # `path` or `dirty`
 
     def __init__(self, design: Design, path: Path | None, parent: QObject) -> None:
         super().__init__(parent)
-        self.design = design
+        self.revision = Revision(design)
         self.path = path
         self.undo_stack = QUndoStack(self)
         self.undo_stack.cleanChanged.connect(self.status_changed)
 
     @property
+    def design(self) -> Design:
+        return self.revision.design
+
+    @property
     def dirty(self) -> bool:
         return not self.undo_stack.isClean()
 
-    def edit(self, design: Design, text: str, merge: str = "") -> None:
+    def commit(self, revision: Revision, text: str, merge: object = None) -> None:
         """Make an undoable edit, named as in "Change tau". Edits in a row that share a `merge`
         key undo as one, which suits typing and dragging."""
+        if revision != self.revision:
+            self.undo_stack.push(_Edit(self, revision, text, merge))
+
+    def edit(self, design: Design, text: str, merge: str = "") -> None:
+        """Commit a change to the design."""
         if design != self.design:
-            self.undo_stack.push(_Edit(self, design, text, merge))
+            self.commit(self._with_design(design), text, merge)
 
     def replace(self, design: Design) -> None:
         """Put another design, with no file, in this one's place. Undo brings both back."""
         if design != self.design:
-            self.undo_stack.push(_Replace(self, design))
+            text = f"Open {design.title}"
+            self.undo_stack.push(_Edit(self, self._with_design(design), text, drops_path=True))
 
-    def open(self, design: Design, path: Path | None = None, dirty: bool = False) -> None:
+    def open(self, design: Design, path: Path | None = None) -> None:
         """Start afresh on `design`. It does not ask about unsaved work."""
         self.undo_stack.clear()
-        if dirty:
-            self.undo_stack.resetClean()
-        self.path = path
-        self._become(design)
-        self.opened.emit()
-        self.status_changed.emit()
+        self._start(Revision(design), path)
+
+    def recover(self, revision: Revision, path: Path | None) -> None:
+        """Start afresh on work that has not been saved."""
+        self.undo_stack.clear()
+        self.undo_stack.resetClean()
+        self._start(revision, path)
 
     def mark_saved(self, path: Path) -> None:
         self.path = path
         self.undo_stack.setClean()
         self.status_changed.emit()
 
-    def _become(self, design: Design) -> None:
-        self.design = design
-        self.changed.emit(design)
+    def _with_design(self, design: Design) -> Revision:
+        """Edits that have problems are kept, unless the series or the phases have changed."""
+        if (design.chains, design.phases) == (self.design.chains, self.design.phases):
+            return self.revision._replace(design=design)
+        return Revision(design)
+
+    def _start(self, revision: Revision, path: Path | None) -> None:
+        self.revision, self.path = revision, path
+        for signal in (self.changed, self.revised, self.opened, self.status_changed):
+            signal.emit()
+
+    def _set(self, revision: Revision) -> None:
+        before, self.revision = self.design, revision
+        if revision.design is not before:
+            self.changed.emit()
+        self.revised.emit()
 
 
 class _Edit(QUndoCommand):
-    def __init__(self, document: Document, design: Design, text: str, merge: str) -> None:
-        super().__init__(text)
-        self._document, self._merge = document, merge
-        self._before, self._after = document.design, design
+    """Exchanges the document's revision for another, and back."""
+
+    def __init__(
+        self,
+        document: Document,
+        after: Revision,
+        text: str,
+        merge: object = None,
+        drops_path: bool = False,
+    ) -> None:
+        super().__init__((text[:1].lower() + text[1:]).replace("&", "&&"))  # it follows "Undo"
+        self._document, self._merge, self._drops_path = document, merge, drops_path
+        self._before, self._after = document.revision, after
+        self._path: Path | None = None
 
     def id(self) -> int:
         return 1 if self._merge else -1
@@ -74,24 +128,12 @@ class _Edit(QUndoCommand):
         return True
 
     def redo(self) -> None:
-        self._document._become(self._after)
+        self._apply(self._after)
 
     def undo(self) -> None:
-        self._document._become(self._before)
+        self._apply(self._before)
 
-
-class _Replace(_Edit):
-    def __init__(self, document: Document, design: Design) -> None:
-        super().__init__(document, design, f"Open {design.title}", "")
-        self._path: Path | None = None
-
-    def redo(self) -> None:
-        self._swap_paths()
-        super().redo()
-
-    def undo(self) -> None:
-        self._swap_paths()
-        super().undo()
-
-    def _swap_paths(self) -> None:
-        self._document.path, self._path = self._path, self._document.path
+    def _apply(self, revision: Revision) -> None:
+        if self._drops_path:
+            self._document.path, self._path = self._path, self._document.path
+        self._document._set(revision)

@@ -1,4 +1,4 @@
-"""Where in time the inspection stands, and every way of moving it."""
+"""The trial on show, and every way of moving to another."""
 
 import time
 from contextlib import suppress
@@ -8,6 +8,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from tiapp.design import Design
+from tiapp.design.edits import compared
 from tiapp.engine import Cancelled, ModelError, Script, Session
 from tiapp.engine.cancellation import Cancel, CancelWhen, cancel_after
 from tiapp.engine.until import Condition, find
@@ -19,7 +20,7 @@ SPEEDS = (1, 2, 5, 10, 20, 60, 200, 1000, 10_000, 1_000_000)  # trials a second
 
 _FRAME_MS = 16
 _AT_ONCE_SECONDS = 0.03  # work that takes longer moves to the background
-_SWEEP_SPEED = 10  # up to this speed a network plays time step by time step
+_TIME_STEP_SPEED = 10  # up to this speed a network plays time step by time step
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,8 @@ class _Goal:
 class Player(QObject):
     """Steps one agent, or two on one timeline.
 
-    A small model usually arrives before a call returns, and a heavy one never does: follow
-    `scenes_changed`, or wait until `busy` is False.
+    Sessions are made in the background, since that may compile a model. After that, a quick move
+    arrives before its call returns and a slow one does not, so follow `scenes_changed`.
     """
 
     scenes_changed = Signal()
@@ -49,14 +50,14 @@ class Player(QObject):
         self._rasters_wanted: dict[int, int] = {}  # by each view that has asked
         self.seek_task = TaskRunner(self, self._fail)
         self.seek_task.finished.connect(self._arrive)
-        self.seek_task.cancelled.connect(self._give_up)
+        self.seek_task.cancelled.connect(self._cancel)
         self._prefetch_task = TaskRunner(self)
         self._prefetch_task.partial.connect(self._show_prefetched)
         self._prefetch_task.finished.connect(self._show_prefetched)
         self._sources: list[SceneSource] = []
         self._prefetched = False
         self._goal = _Goal(0)
-        self._waiting = False  # a newer goal than the seek_task's
+        self._waiting = False  # whether there is a newer goal than the one being sought
         self._place = 0.0  # in trials, while playing
         self._ticked = 0.0
         self._timer = QTimer(self, interval=_FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
@@ -69,6 +70,11 @@ class Player(QObject):
     @property
     def trial(self) -> int:
         return max((scene.trial for scene in self.scenes), default=0)
+
+    @property
+    def target(self) -> int:
+        """The trial on show or, during a move, the one that it is going to."""
+        return self._goal.trial
 
     @property
     def at_end(self) -> bool:
@@ -93,10 +99,10 @@ class Player(QObject):
         session: Session | None = None,
     ) -> None:
         """Show `design`, beside the one its inspection compares, at `trial` or the same one."""
-        compared = design.inspection.compare if design.inspection else None
+        other = compared(design)
         known = [SceneSource(design, script, session)] if session else self._sources
         sources = []
-        for each in (design, compared) if compared else (design,):
+        for each in (design, other) if other else (design,):
             source = next((t for t in known if t.runs(each, script) and t not in sources), None)
             sources.append(source or SceneSource(each, script))
             sources[-1].design = each
@@ -104,17 +110,30 @@ class Player(QObject):
             self._sources, self._prefetched = sources, False
             self._prefetch_task.discard()
         self.seek_task.discard()
-        goal = self._goal.trial if trial is None else trial
-        self._place = goal
-        self._travel(_Goal(goal))
+        self._place = goal = self.target if trial is None else trial
+        self._seek(_Goal(goal), self.beat if trial is None else Beat.LEARN)
 
-    def go_to(self, trial: int) -> None:
+    def go_to(self, trial: int, beat: Beat = Beat.LEARN) -> None:
         self.pause()
-        self._travel(_Goal(max(0, trial)))
+        self._seek(_Goal(max(0, trial)), beat)
 
     def step(self, trials: int = 1) -> None:
         """Forwards, or backwards if negative."""
-        self.go_to(self._goal.trial + trials)
+        self.go_to(self.target + trials)
+
+    def next_beat(self) -> None:
+        self.pause()
+        if self.beat < Beat.LEARN:
+            self.set_beat(Beat(self.beat + 1))
+        elif not self.at_end:
+            self.go_to(self.target + 1, Beat.SEE)
+
+    def previous_beat(self) -> None:
+        self.pause()
+        if self.beat > Beat.SEE and self.target:
+            self.set_beat(Beat(self.beat - 1))
+        else:
+            self.step(-1)
 
     def step_time(self, steps: int = 1) -> None:
         """Move a network by one of its own time steps, on into the next trial or the last."""
@@ -129,17 +148,17 @@ class Player(QObject):
         elif steps < 0:
             self.step(-1)
         elif not self.at_end:
-            self._travel(_Goal(self.trial + 1, time_step=1))
+            self._seek(_Goal(self.trial + 1, time_step=1))
 
     def run_until(self, condition: Condition) -> None:
         self.pause()
-        self._travel(_Goal(self._goal.trial, condition))
+        self._seek(_Goal(self.target, condition))
 
     def play(self) -> None:
         if self._sources and not self.playing:
-            self._place = 0 if self.at_end else self._goal.trial
-            self._place += 0 if self._sweeps() else 1
-            self._ticked = time.monotonic()
+            self._place = 0 if self.at_end else self.target
+            self._place += 0 if self._plays_time_steps() else 1
+            self._ticked, self.beat = time.monotonic(), Beat.LEARN
             self._timer.start()
             self.state_changed.emit()
             self._tick()
@@ -160,17 +179,17 @@ class Player(QObject):
         self.state_changed.emit()
 
     def set_beat(self, beat: Beat) -> None:
-        """Tell this trial, and those that follow, only so far."""
+        """Show this trial only up to `beat`. Any move shows trials whole again."""
         self.beat = beat
-        if self.scenes:
+        if self.scenes and not self.seek_task.busy:
             self._show(self.scenes, self.scenes[0].time_step)
 
     def set_raster_trials(self, count: int) -> None:
         self._rasters_wanted[id(self.sender())] = count
-        self._travel(_Goal(self._goal.trial))
+        self._seek(_Goal(self.target), self.beat)
 
-    def _sweeps(self) -> bool:
-        return self.speed <= _SWEEP_SPEED and self._sources[0].model.has_raster
+    def _plays_time_steps(self) -> bool:
+        return self.speed <= _TIME_STEP_SPEED and self._sources[0].model.has_raster
 
     def _tick(self) -> None:
         if self.seek_task.busy:
@@ -184,28 +203,29 @@ class Player(QObject):
             reach = 8192 if quick and not self._sources[0].model.needs_compiling else 48
             self._place = min(self._place, max(scene.run.length, self.trial) + reach)
         trial, share = int(self._place), self._place % 1
-        if not self._sweeps():
+        if not self._plays_time_steps():
             if trial != self.trial:
-                self._travel(_Goal(trial))
+                self._seek(_Goal(trial))
         elif scene and scene.rasters and (trial + 1 == self.trial):
             time_step = 1 + int(share * len(scene.rasters[-1].firing))
             if time_step != scene.time_step:
                 self._show(self.scenes, time_step)
         else:
-            self._travel(_Goal(trial + 1, time_step=1 if trial <= self.trial else None))
+            self._seek(_Goal(trial + 1, time_step=1 if trial <= self.trial else None))
 
-    def _travel(self, goal: _Goal) -> None:
-        """A goal set while travelling waits its turn, so that dragging shows what it passes."""
+    def _seek(self, goal: _Goal, beat: Beat = Beat.LEARN) -> None:
+        """A goal set during another move waits its turn, so that dragging shows what it passes."""
         if not self._sources:
             return
         far = self._goal.until is not None or abs(goal.trial - self._goal.trial) > 10_000
-        self._goal = goal
+        self._goal, self.beat = goal, beat
         self._waiting = self.seek_task.busy and not far
         if self._waiting:
             return
         self.seek_task.discard()
         work = partial(_reach, self._sources, goal, max(self._rasters_wanted.values(), default=1))
-        if not any(source.model.needs_compiling for source in self._sources):
+        ready = all(source.session for source in self._sources)
+        if ready and not any(source.model.needs_compiling for source in self._sources):
             try:
                 result = work(cancel_after(_AT_ONCE_SECONDS))
             except Cancelled:
@@ -216,7 +236,6 @@ class Player(QObject):
             else:
                 self._arrive(result)
                 return
-        ready = all(source.session for source in self._sources)
         self.seek_task.start(
             partial(_in_background, work, self._sources[0], goal),
             "Running…" if ready else "Preparing the model. The first time, it must be compiled…",
@@ -235,13 +254,13 @@ class Player(QObject):
             self.not_found.emit()
         self._start_prefetch()
         if waiting:
-            self._travel(self._goal)
+            self._seek(self._goal, self.beat)
 
     def _show(self, scenes: tuple[Scene, ...], time_step: int | None) -> None:
         self.scenes = tuple(replace(s, beat=self.beat, time_step=time_step) for s in scenes)
         self.scenes_changed.emit()
 
-    def _give_up(self) -> None:
+    def _cancel(self) -> None:
         """The user cancelled: stay where we were, if that was in this design."""
         self.pause()
         self._waiting, self._goal = False, _Goal(self.trial)

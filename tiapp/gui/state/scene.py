@@ -17,7 +17,7 @@ from tiapp.models.base import Explanation, Model, Moment
 
 
 class Beat(IntEnum):
-    """How much of a trial has been told."""
+    """The stages of a trial, which a presentation shows one at a time."""
 
     SEE = 0
     ATTEND = 1
@@ -134,7 +134,7 @@ class Scene:
 
     @property
     def learned(self) -> int:
-        """The last trial whose learning has been told."""
+        """The last trial whose learning is on show."""
         return max(0, self.trial - (self.beat < Beat.LEARN))
 
     @property

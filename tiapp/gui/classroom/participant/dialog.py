@@ -66,7 +66,7 @@ class SubjectDialog(QDialog):
         self.results = ResultsPage()
         self.results.in_data.clicked.connect(self._open_in_data)
         self.results.save_copy.clicked.connect(self._save_copy)
-        self.results.again.clicked.connect(self._greet)
+        self.results.again.clicked.connect(self._show_welcome)
         self.results.done.clicked.connect(self.close)
         self.warning = Label(role="warning", wrap=True)
         self._pages = QStackedWidget()
@@ -137,9 +137,9 @@ class SubjectDialog(QDialog):
         self.setGeometry(self._window.geometry())
         self.show()
         self.activateWindow()
-        self._greet()
+        self._show_welcome()
 
-    def _greet(self) -> None:
+    def _show_welcome(self) -> None:
         if not self._may_leave():
             return
         self.results.runner.discard()
@@ -170,7 +170,7 @@ class SubjectDialog(QDialog):
     def _prepare(self) -> None:
         self.start.setEnabled(False)
         design = self._designs[self.designs.currentIndex()]
-        self.runner.start(partial(_sit_down, design, _parent_folder(), self.name.text()))
+        self.runner.start(partial(_new_session, design, _parent_folder(), self.name.text()))
 
     def _refuse(self, error: Exception) -> None:
         self.start.setEnabled(True)
@@ -229,7 +229,7 @@ class SubjectDialog(QDialog):
     def _show_results(self) -> None:
         assert self.session
         if not len(self.session.trials):
-            self._greet()
+            self._show_welcome()
             return
         if self._unsaved:
             self._save()
@@ -256,8 +256,9 @@ class SubjectDialog(QDialog):
                 self._show_saved(path)
 
     def _open_in_data(self) -> None:
+        assert self._saved
         self.close()
-        self._window.show_workspace("data").open_file(self._saved)
+        self._window.show_workspace("data").open_files([self._saved])
 
     def _may_leave(self) -> bool:
         question = "The latest trials could not be saved, and will be lost."
@@ -275,7 +276,7 @@ class SubjectDialog(QDialog):
             event.ignore()
 
 
-def _sit_down(design: Design, parent: Path, name: str, job: Job) -> "ParticipantSession":
+def _new_session(design: Design, parent: Path, name: str, job: Job) -> "ParticipantSession":
     from tiapp.participants.session import ParticipantSession  # pandas is slow to import
 
     name = clean_name(name) if name.strip() else ""

@@ -105,6 +105,9 @@ class DataWorkspace(Workspace):
         """Show a laboratory's files on the import page, or our own on the plots."""
         self.opener.start(partial(_open, files, worksheet), "Reading the trials")
 
+    def open_files(self, paths: list[Path]) -> None:
+        self.open_file(paths if paths[1:] else paths[0])
+
     def open_example(self) -> None:
         self.opener.start(partial(_open, None, None), "Simulating subjects")
 
@@ -217,7 +220,8 @@ class DataWorkspace(Workspace):
             self.stepper.start(work, "Preparing the model")
 
     def _inspect(self, made: tuple["Session", str]) -> None:
-        self.shell.open_session(*made)
+        session, label = made
+        self.shell.open_in_inspect(session.design, 0, label, session)
 
 
 def _open(files: "Files | None", worksheet: str | None, job: Job) -> tuple["Reading", str, bool]:

@@ -1,6 +1,7 @@
 """The Design workspace: stimuli on the left, the regime in the middle, details on the right."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
@@ -9,7 +10,6 @@ from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
 from tiapp.design import Phase, items
 from tiapp.design.items import Data
 from tiapp.gui.commands import Command
-from tiapp.gui.state.draft import draft_of
 from tiapp.gui.theme import GAP, PAD
 from tiapp.gui.views.schedule import ScheduleView, Slot
 from tiapp.gui.widgets import (
@@ -42,7 +42,7 @@ _PAGES = {"phases": "Phase", "model": "Model", "interventions": "About"}  # by w
 class DesignWorkspace(Workspace):
     def __init__(self, shell: "MainWindow") -> None:
         super().__init__(shell)
-        self.draft = draft_of(self.document)
+        self.draft = shell.draft
         self._showing = False
         self.series = SeriesCard(self.draft)
         self.items = ItemsCard(self.draft)
@@ -116,15 +116,8 @@ class DesignWorkspace(Workspace):
         layout.addLayout(strip)
 
     def _build_toolbar(self) -> None:
-        stack = self.document.undo_stack
-        self.undo_button = tool_button("undo", "Undo (Ctrl+Z)")
-        self.redo_button = tool_button("redo", "Redo (Ctrl+Shift+Z)")
-        self.undo_button.clicked.connect(stack.undo)
-        self.redo_button.clicked.connect(stack.redo)
-        self.undo_button.setEnabled(stack.canUndo())
-        self.redo_button.setEnabled(stack.canRedo())
-        stack.canUndoChanged.connect(self.undo_button.setEnabled)
-        stack.canRedoChanged.connect(self.redo_button.setEnabled)
+        self.undo_button = tool_button("undo", "Undo", self.shell.commands["undo"])
+        self.redo_button = tool_button("redo", "Redo", self.shell.commands["redo"])
         self.try_button = button("Watch an agent", self._watch, "primary", "play")
         self.toolbar = QWidget()
         self.toolbar.setLayout(
@@ -154,6 +147,9 @@ class DesignWorkspace(Workspace):
             edit("copy_phase", "Duplicate the phase", self.phases.duplicate, "Ctrl+D", section=6),
             edit("problem", "Go to the problem", self.show_problem, "F8", section=7),
         ]
+
+    def open_files(self, paths: list[Path]) -> None:
+        self.items.load_picture(paths[0])
 
     def entered(self) -> None:
         self._showing = True
@@ -254,7 +250,8 @@ class DesignWorkspace(Workspace):
     def _watch(self) -> None:
         """Show this design, though Inspect was on a lesson or some other agent."""
         self.shell.commands["classroom.end"].trigger()
-        self.shell.show_workspace("inspect").end_visit()
+        self.shell.inspection.end_visit()
+        self.shell.show_workspace("inspect")
 
     def _open_gallery(self) -> None:
         self.shell.commands["file.gallery"].trigger()

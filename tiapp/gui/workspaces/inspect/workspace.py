@@ -1,21 +1,17 @@
-"""The Inspect workspace. It shows the document's design, or visits another without changing it."""
+"""The Inspect workspace: the inspection's agent, or two side by side, and the controls."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QStackedWidget, QWidget
 
 from tiapp.design import Design, with_cohort
-from tiapp.design.edits import compared, with_comparison
-from tiapp.design.feasibility import obstacles
-from tiapp.engine import Script, Session
+from tiapp.design.edits import compared
 from tiapp.errors import UserError
 from tiapp.gui import dialogs
 from tiapp.gui.commands import Command
-from tiapp.gui.state.document import Document
-from tiapp.gui.state.player import Player
 from tiapp.gui.theme import GAP, PAD
 from tiapp.gui.views.latest_task import LatestTaskRunner
 from tiapp.gui.views.pane import NarrowPane, Pane, WidePane
@@ -34,22 +30,9 @@ _DRAWER_WIDTH = 21  # in lines of text
 
 
 class InspectWorkspace(Workspace):
-    """Move in time through `player`, which also holds the scenes and signals each new one."""
-
     def __init__(self, shell: MainWindow) -> None:
         super().__init__(shell)
-        self.design = self.document.design
-        self.visiting = False
-        self._visited = Document(self.design, None, self)  # a visit's edits, to be undone apart
-        self._visited.changed.connect(self._follow_visit)
-        shell.undo.addStack(self._visited.undo_stack)
-        self._script: Script | None = None
-        self._loaded = False
-        self._trial: int | None = _saved_trial(self.design)  # to show at the next load
-        self._home_trial = 0
-        self.player = Player(self)
-        self.player.scenes_changed.connect(self._show_scenes)
-        self.player.failed.connect(self._show_failure)
+        self.inspection, self.player = shell.inspection, shell.inspection.player
         self._playback = PlaybackActions(self.player, self)
         self._playback.said.connect(shell.notify)
         self.exporter = Exporter(self)
@@ -60,50 +43,19 @@ class InspectWorkspace(Workspace):
         self._build_toolbar()
         self._build()
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.document.changed.connect(self._follow_document)
-        self.document.opened.connect(self._open_document)
-
-    # What other workspaces and lessons use.
+        self.inspection.changed.connect(self._show_design)
+        self.inspection.scenes_changed.connect(self._show_scenes)
+        self.inspection.page_changed.connect(self._show_page)
+        self.player.failed.connect(self._show_failure)
 
     @property
     def busy(self) -> bool:
-        """Whether anything on show is still being worked out."""
         return self.player.busy or any(each.busy for each in self.findChildren(LatestTaskRunner))
 
     @property
     def panes(self) -> Sequence[Pane]:
         """The panes on show: the design's agent first."""
-        return self._pair_of_panes if len(self.player.scenes) == 2 else [self.wide]
-
-    def go_to(self, trial: int) -> None:
-        self.player.go_to(trial)
-
-    def show_page(self, title: str) -> None:
-        """Such as "Over trials", "Log", "Raster" or the title of one of the model's views."""
-        for pane in (self.wide, *self._pair_of_panes):
-            pane.pages.show_page(title)
-
-    def visit(self, design: Design, trial: int = 0, label: str = "") -> None:
-        self._begin_visit(design, label, None)
-        self._load(design, trial or _saved_trial(design))
-
-    def visit_session(self, session: Session, label: str = "") -> None:
-        self._begin_visit(session.design, label, session.script)
-        self._load(session.design, 0, session)
-        if session.script:
-            self.show_page("Accuracy")
-
-    def end_visit(self) -> None:
-        if self.visiting:
-            self._leave_visit()
-            self._load(self.document.design, self._home_trial)
-
-    def edit(self, design: Design, text: str, trial: int | None = None) -> None:
-        """Change what is inspected: the document, unless this is a visit."""
-        document = self._visited if self.visiting else self.document
-        if design != document.design:
-            self._trial = trial
-            document.edit(design, text, merge=text if text.startswith("Change") else "")
+        return self._pair_of_panes if len(self.inspection.scenes) == 2 else [self.wide]
 
     # Building.
 
@@ -125,7 +77,7 @@ class InspectWorkspace(Workspace):
 
     def _build(self) -> None:
         self.banner_text = ElidedLabel()
-        self.back_button = button("Back to my design", self.end_visit, "quiet", "left")
+        self.back_button = button("Back to my design", self.inspection.end_visit, "quiet", "left")
         self.banner = QFrame()
         self.banner.setProperty("role", "banner")
         self.banner.setLayout(row(self.back_button, self.banner_text, None, margin=3))
@@ -138,11 +90,13 @@ class InspectWorkspace(Workspace):
         self.drawer.body.addWidget(self._panels)
         self.wide = WidePane(self.player)
         self.wide.board_chosen.connect(self._offer_board)
+        self.wide.pages.tabs.turned.connect(self.inspection.show_page)
+        self.wide.tested.kinds.currentChanged.connect(self.inspection.show_triads)
         self.message = Label(role="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stage = QStackedWidget()
-        self._stage.addWidget(self.message)
         self._stage.addWidget(self.wide)
+        self._stage.addWidget(self.message)
         self.transport = Transport(self.player)
         middle = row(self.drawer, self._stage)
         layout = column(self.banner, middle, self.exporter.progress, self.transport)
@@ -177,103 +131,50 @@ class InspectWorkspace(Workspace):
             }
             self.transport.attach(actions)
             self.export_button.menu().addActions([a for n, a in actions.items() if "export" in n])
-        if not self._loaded:
-            self._load(self.document.design, self._trial)
-        self._enable_commands()
-        self._choose_undo()
         self.setFocus()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_scenes()
 
-    def left(self) -> None:
-        self.player.pause()
-        self._choose_undo()
+    # Following the inspection.
 
-    def shutdown(self) -> None:
-        self.player.pause()
-
-    # Loading.
-
-    def _follow_document(self, design: Design) -> None:
-        if self.visiting:
-            self._leave_visit()
-            self._trial = self._home_trial
-        self._loaded = False
-        if self.shell.current == "inspect":
-            self._load(design, self._trial)
-
-    def _follow_visit(self, design: Design) -> None:
-        self._load(design, self._trial)
-
-    def _choose_undo(self) -> None:
-        visiting = self.visiting and self.shell.current == "inspect"
-        (self._visited if visiting else self.document).undo_stack.setActive()
-
-    def _open_document(self) -> None:
-        self._trial = _saved_trial(self.document.design)
-        if self._loaded:
-            self.player.pause()
-            self._load(self.document.design, self._trial)
-
-    def _begin_visit(self, design: Design, label: str, script: Script | None) -> None:
-        self.player.pause()
-        if not self.visiting:
-            self._home_trial = self.player.trial
-        self.visiting, self._script = True, script
-        with QSignalBlocker(self._visited):
-            self._visited.open(design)
-        self._choose_undo()
-        self.banner_text.setText(f"Showing {label or design.title}")
-        self.banner.show()
-        self.shows_document = False
-        self.shell.show_title()
-
-    def _leave_visit(self) -> None:
-        self.visiting, self._script, self.shows_document = False, None, True
-        self._choose_undo()
-        self.banner.hide()
-        self.shell.show_title()
-
-    def _load(self, design: Design, trial: int | None, session: Session | None = None) -> None:
-        self.design, self._loaded, self._trial = design, True, None
-        model = design.model.declaration
-        agent = design.cohort.first_agent
-        summary = f"{model.title} · seed {design.cohort.seed}" + f" · agent {agent:,}" * (agent > 1)
+    def _show_design(self) -> None:
+        design, visit = self.inspection.design, self.inspection.visiting
+        model, agent = design.model.declaration, design.cohort.first_agent
+        summary = f"{model.title} · seed {design.cohort.seed}"
+        summary += f" · agent {agent:,}" if agent > 1 else ""
         self.setup_button.setText(summary.replace("&", "&&"))
         self.compare_button.setChecked(compared(design) is not None)
+        self.banner.setVisible(bool(visit and visit.label))
+        self.banner_text.setText(f"Showing {visit.label}" if visit else "")
+        simulated = self.inspection.script is None
         if self.setup:
             self.setup.show_design(design)
-        if self._script and self.what_if_button.isChecked():
+        if self.what_if_button.isChecked() and not simulated:
             self._close_drawer()
         if self.what_if:
             self.what_if.setEnabled(False)  # until its scene is of this design
-        self._enable_commands()
-        self.player.load(design, trial, self._script, session)
-        scene = self.player.scene
-        if self.player.seek_task.busy and (scene is None or scene.run.model is not model):
-            self.message.setText(f"Preparing {model.title}…")
-            self._stage.setCurrentWidget(self.message)
-
-    def _enable_commands(self) -> None:
-        model, own = self.design.model.declaration, self._script is None
-        self.what_if_button.setEnabled(own)
-        self.export_button.setEnabled(own)
+        self.what_if_button.setEnabled(simulated)
+        self.export_button.setEnabled(simulated)
         for names, possible in (
             ("time.on time.back", model.has_raster),
             ("until.stack", model.has_rules),
             ("until.stable", any(variable.plotted for variable in model.variables)),
-            ("what-if export export.states export.inspection", own),
+            ("what-if export export.states export.inspection", simulated),
         ):
             for name in names.split():
                 self.shell.commands[f"inspect.{name}"].setEnabled(possible)
 
-    # Showing.
+    def _show_page(self) -> None:
+        self.wide.tested.kinds.setCurrentIndex(self.inspection.triads)
+        for pane in (self.wide, *self._pair_of_panes):
+            pane.pages.show_page(self.inspection.page)
 
     def _show_scenes(self) -> None:
-        scenes = self.player.scenes
-        if not scenes or scenes[0].run.model is not self.design.model.declaration:
-            self._stage.setCurrentWidget(self.message)
+        scenes = self.inspection.scenes
+        if not scenes:
+            self.message.setText(self.inspection.message)
+            self._stage.setCurrentWidget(self.message if self.inspection.message else self.wide)
             return
         if len(scenes) == 2:
             self._show_pair(scenes[0].run.design, scenes[1].run.design)
@@ -282,21 +183,21 @@ class InspectWorkspace(Workspace):
         if self.isVisibleTo(self.shell):
             for pane, scene in zip(self.panes, scenes, strict=True):
                 pane.show_scene(scene)
-        if self.what_if and self.what_if_button.isChecked():
-            self.what_if.show_scene(scenes[0])
+                pane.pages.show_page(self.inspection.page)  # the model may only now have it
         if self.what_if:
-            self.what_if.setEnabled(scenes[0].run.design is self.design)
+            if self.what_if_button.isChecked():
+                self.what_if.show_scene(scenes[0])
+            self.what_if.setEnabled(scenes[0].run.design is self.inspection.design)
 
     def _show_pair(self, design: Design, other: Design) -> None:
         if not self._pair_of_panes:
             ours, theirs = self._pair_of_panes = [NarrowPane(self.player), NarrowPane(self.player)]
             ours.board_chosen.connect(self._offer_board)
-            ours.pages.tabs.turned.connect(theirs.pages.show_page)
-            theirs.pages.tabs.turned.connect(ours.pages.show_page)
             both = QWidget()
             both.setLayout(halves := row())
             for pane in self._pair_of_panes:
                 pane.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+                pane.pages.tabs.turned.connect(self.inspection.show_page)
                 halves.addWidget(pane, 1)
             self._stage.addWidget(both)
         ours, theirs = self._pair_of_panes
@@ -305,10 +206,6 @@ class InspectWorkspace(Workspace):
         self._stage.setCurrentIndex(2)
 
     def _show_failure(self, error: Exception) -> None:
-        lead, other = "This design cannot be run.", compared(self.design)
-        if other and obstacles(other) and not obstacles(self.design):
-            lead = "The design that this one is compared with cannot be run. Turn Compare off."
-        self.message.setText(f"{lead}\n{error}")
         if self.player.scenes or not isinstance(error, UserError):
             dialogs.show_error(self, error)
 
@@ -317,17 +214,17 @@ class InspectWorkspace(Workspace):
     def _toggle_setup(self) -> None:
         if self.setup is None:
             self.setup = SetupPanel()
-            self.setup.edited.connect(self.edit)
-            self.setup.presets.clicked.connect(self._open_gallery)
-            self.setup.open.clicked.connect(self._open_file)
-            self.setup.show_design(self.design)
+            self.setup.edited.connect(self.inspection.edit)
+            self.setup.presets.clicked.connect(self.shell.commands["file.gallery"].trigger)
+            self.setup.open.clicked.connect(self.shell.commands["file.open"].trigger)
+            self.setup.show_design(self.inspection.design)
         self.what_if_button.setChecked(False)
         self._show_drawer("Set-up", self.setup, self.setup_button.isChecked())
 
     def _toggle_what_if(self) -> None:
         if self.what_if is None:
             self.what_if = WhatIfPanel()
-            self.what_if.edited.connect(self.edit)
+            self.what_if.edited.connect(self.inspection.edit)
             self.what_if.setEnabled(False)
         self.setup_button.setChecked(False)
         self.player.pause()
@@ -354,32 +251,25 @@ class InspectWorkspace(Workspace):
             self.what_if.choose_board(items)
 
     def _toggle_comparison(self) -> None:
-        other = None if compared(self.design) else self.design
-        self.edit(with_comparison(self.design, other), "Change the comparison")
-        if other:
+        self.inspection.toggle_comparison()
+        if compared(self.inspection.design):
             if not self.setup_button.isChecked():
                 self.setup_button.click()
             self.shell.notify("Now change the model, a parameter or the seed.")
-
-    def _open_gallery(self) -> None:
-        self.shell.commands["file.gallery"].trigger()
-
-    def _open_file(self) -> None:
-        self.shell.commands["file.open"].trigger()
 
     # Files.
 
     def _export(self, record: str | None = None) -> None:
         self.player.pause()
         self.exporter.save_results(
-            with_cohort(lone_agent(self.design), record=record), self.document.path
+            with_cohort(lone_agent(self.inspection.design), record=record), self.document.path
         )
 
     def _save_inspection(self) -> None:
         self.player.pause()
         name = f"inspection-trial-{self.player.trial}.toml"
         if path := dialogs.ask_save_path(self, "Save this inspection", name, "Designs (*.toml)"):
-            save_inspection(self.design, self.player.trial, path)
+            save_inspection(self.inspection.design, self.player.trial, path)
             self.shell.notify(f"Saved {path.name}. Opening it returns to this trial.")
 
 
