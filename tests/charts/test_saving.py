@@ -69,3 +69,11 @@ def test_plot_makes_a_figure_if_given_no_axes():
 def test_a_notebook_gets_a_picture_and_a_console_a_line():
     assert HEAT._repr_svg_().startswith("<svg") and ">Grid<" in HEAT._repr_svg_()
     assert repr([PLOT, HEAT, RASTER]) == "[<Plot 'Lines'>, <Heat 'Grid'>, <Raster 'Spikes'>]"
+
+
+def test_lines_through_the_same_categories_stand_apart_but_keep_their_numbers():
+    lines = [Trace(name, [0, 1], [5, 5], style="line-points") for name in "ab"]
+    plot = Plot("", "", "", lines, ["AB", "BC"])
+    drawn = [line.get_xdata() for line in plot.plot(Figure().subplots()).lines]
+    assert np.allclose(drawn, [[-0.03, 0.97], [0.03, 1.03]])
+    assert plot.table()["x"] == ["AB", "BC", "AB", "BC"]

@@ -124,13 +124,16 @@ class Plot(_Drawable):
     def marks(self) -> list[Marks]:
         _, bars = self._bar_layout
         points = [trace for trace in self.traces if trace.style == "points"]
+        joined = [trace for trace in self.traces if trace.style == "line-points"]
         marks, ours, theirs = [], count(), count(3)  # the first published shape is a diamond
         for trace in self.traces:
             x = np.array(trace.x, float)
             if trace in bars:
-                x += (bars.index(trace) - (len(bars) - 1) / 2) * self.bar_width
+                x += _from_middle(trace, bars) * self.bar_width
+            elif trace.style == "line-points" and self.categories:
+                x += _from_middle(trace, joined) * min(0.06, 0.4 / len(joined))
             elif trace in points and self.categories and len(points) < 9:
-                x += (points.index(trace) - (len(points) - 1) / 2) * 0.09
+                x += _from_middle(trace, points) * 0.09
                 if trace.low is not None:
                     x += 0.3 * self.bar_width  # clear of the bars' own intervals
             rank = next(theirs if trace.published else ours)
@@ -257,6 +260,10 @@ class Raster(_Drawable):
 
 
 Chart = Plot | Heat | Raster
+
+
+def _from_middle(trace: Trace, side_by_side: list[Trace]) -> float:
+    return side_by_side.index(trace) - (len(side_by_side) - 1) / 2
 
 
 def extent(arrays: Iterable[Numbers], margin: float = 0) -> Range:

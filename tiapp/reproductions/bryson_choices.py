@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from tiapp.analysis.effects.triads import RANKS
 from tiapp.design import Design, with_settings
 from tiapp.engine.probing import starting_chances
 from tiapp.models import get_model
@@ -30,7 +31,6 @@ from tiapp.reproductions.cohorts import (
 )
 from tiapp.reproductions.verdicts import Figure, Row, by_print, mean
 
-_RANKS = ("Best", "Middle", "Worst")
 _ENUMERATED = "Correct stacks, enumerated"
 
 
@@ -53,16 +53,16 @@ def triads(cohorts: CohortCache) -> Outcome:
     for order in ORDERS:
         regime = probed(preset(f"bryson2007-exp3-{order}"), "P3", {"sets": "triads", "trials": 50})
         trials = cohorts.cohort(regime, 20, "trials", GRID).trials.query("phase == 'Probe'")
-        took = {rank: trials["choice"] == trials[f"item_{k}"] for k, rank in enumerate(_RANKS, 1)}
+        took = {rank: trials["choice"] == trials[f"item_{k}"] for k, rank in enumerate(RANKS, 1)}
         shares.append(100 * pd.DataFrame(took).groupby(trials["agent"]).mean())
-    ours["Two-tier agents after training"] = [mean(pd.concat(shares)[rank]) for rank in _RANKS]
+    ours["Two-tier agents after training"] = [mean(pd.concat(shares)[rank]) for rank in RANKS]
     rows = [
         by_print(f"{rank} item taken", variant, figure, printed)
         for variant, figures in ours.items()
-        for rank, figure, printed in zip(_RANKS, figures, paper["rule_stack"], strict=True)
+        for rank, figure, printed in zip(RANKS, figures, paper["rule_stack"], strict=True)
     ]
     others = {"Paper": paper["rule_stack"], PAPER["credits"]["monkeys"]: paper["monkeys"]}
-    return rows, [plot_rows("Choices on triads", "Item", "Choices (%)", rows, _RANKS, others)]
+    return rows, [plot_rows("Choices on triads", "Item", "Choices (%)", rows, RANKS, others)]
 
 
 def binary_sampling(cohorts: CohortCache) -> Outcome:

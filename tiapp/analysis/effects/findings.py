@@ -244,14 +244,12 @@ def compare(
     x = places if layout.numeric else {level: place for place, level in enumerate(levels)}
     style = "line" if len(levels) > _MOST_MARKS else layout.style
     traces = []
-    for index, part in enumerate(parts):  # even an empty one, so that each keeps its colour
+    for part in parts:  # even an empty one, so that each keeps its colour
         name = f"{part.name} (n = {part.n:,})" if len(parts) > 1 else part.name
-        # Side by side, so that no interval hides another.
-        shift = (index - (len(parts) - 1) / 2) * min(0.06, 0.4 / len(parts))
         marks = part.rows
         if style.startswith("line"):
             marks = _with_gaps(marks, part.levels if layout.numeric else levels, x)
-        traces.append(_trace(name, marks, x, style, shift if style == "line-points" else 0))
+        traces.append(_trace(name, marks, x, style))
     tallies = [tally for tally, _ in scored]
     offered = [o for tally in tallies for o in overlays(tally) if options.published]
     published = list({(o.name, *o.values.items()): o for o in offered}.values())
@@ -318,10 +316,8 @@ def _with_gaps(
     return [*rows, *(TableRow("", level, 0, np.nan, np.nan, np.nan) for level in skipped)]
 
 
-def _trace(
-    name: str, rows: Sequence[TableRow], x: Mapping[str, Any], style: Style, shift: float = 0
-) -> Trace:
-    marks = sorted((x[row.level] + shift, row.mean, row.low, row.high) for row in rows)
+def _trace(name: str, rows: Sequence[TableRow], x: Mapping[str, Any], style: Style) -> Trace:
+    marks = sorted((x[row.level], row.mean, row.low, row.high) for row in rows)
     at, mean, low, high = np.array(marks, float).reshape(-1, 4).T
     if np.isnan(low).all():
         return Trace(name, at, mean, style=style)

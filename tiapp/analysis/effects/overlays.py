@@ -7,6 +7,7 @@ import numpy as np
 
 from tiapp.analysis.effects.counts import DIFFERENCE, STRENGTH, Tally
 from tiapp.analysis.effects.findings import Overlay
+from tiapp.analysis.effects.triads import RANKS
 from tiapp.analysis.published import published
 
 _T_29 = 2.045  # turns a standard error over 30 networks into a 95% interval
@@ -47,7 +48,7 @@ def ranks(tally: Tally) -> list[Overlay]:
     outcomes, bryson = tally.outcomes, published("bryson2007")
     if not _items(tally, 5) or len(np.unique(outcomes.board[outcomes.triad], axis=0)) < 10:
         return []
-    values = dict(zip(("Best", "Middle", "Worst"), bryson["triads"]["monkeys"], strict=True))
+    values = dict(zip(RANKS, bryson["triads"]["monkeys"], strict=True))
     return [Overlay(bryson["credits"]["monkeys"], values)]
 
 

@@ -37,7 +37,7 @@ class HeatCanvas(Canvas):
         super().__init__(parent)
         self.box.invertY(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._shades = np.zeros((0, 0, 4), np.uint8)
+        self._shades = np.zeros((0, 0, 4), np.uint8)  # [row, column, RGBA]
         self._range = (0.0, 1.0)
         self._slanted = False
         self._cursor = (0, 0)
@@ -49,9 +49,7 @@ class HeatCanvas(Canvas):
         if len(shares) > _MOST_ROWS:
             starts = np.linspace(0, len(shares), _MOST_ROWS + 1).astype(int)
             shares = np.add.reduceat(shares, starts[:-1]) / np.diff(starts)[:, None]
-        self._shades = colour_map(self.chart.diverging).map(
-            np.nan_to_num(shares)
-        )  # [row, column, RGBA]
+        self._shades = colour_map(chart.diverging).map(np.nan_to_num(shares))
         self._shades[np.isnan(shares)] = 0
         rows, columns = max(len(chart.rows), 1), max(len(chart.columns), 1)
         self._cursor = (min(self._cursor[0], rows - 1), min(self._cursor[1], columns - 1))
