@@ -1,7 +1,7 @@
 """What every kind of chart shares: a pyqtgraph view with a title, axes and a note round it.
 
-The axes are painted here. pyqtgraph's `AxisItem` cannot slant or shorten a name, reads labels as
-HTML, and with its legend adds about 15% to a frame of the raster (tests/benchmarks/window.py).
+The axes are painted here because pyqtgraph's `AxisItem` cannot slant or shorten a long name, and
+reads labels as HTML. A frame takes the same time with either (tests/benchmarks/window.py).
 """
 
 import math
