@@ -10,7 +10,7 @@ ACTIONS = 20_000
 
 def benchmarks():
     with tempfile.TemporaryDirectory() as folder:
-        line = [sys.executable, "-m", "tests.gui.monkey", "1", str(ACTIONS), folder]
+        line = [sys.executable, "-m", "tests.gui.monkey", "1", str(ACTIONS), folder, "--racing"]
         done = subprocess.run(line, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     megabytes = json.loads(done.stdout)["megabytes"]

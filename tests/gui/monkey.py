@@ -1,5 +1,7 @@
-"""Uses the real application at random: `python -m tests.gui.monkey SEED ACTIONS FOLDER`.
+"""Uses the real application at random: `python -m tests.gui.monkey SEED ACTIONS FOLDER [--racing]`.
 
+The same seed gives the same actions, each listed in FOLDER/actions.txt before it is taken. With
+--racing, timers and background tasks run freely, which finds races but cannot be replayed.
 Errors reach stderr as they would for a user. What else was found is printed as JSON.
 """
 
@@ -10,6 +12,7 @@ import random
 import sys
 import threading
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -35,9 +38,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from tests.gui.lockstep import Lockstep
+from tests.support import design_of
+from tiapp.analysis import fitting
 from tiapp.design import changed, load_design
 from tiapp.gui import dialogs, running
 from tiapp.gui.settings import settings
+from tiapp.gui.tasks import TaskRunner
 from tiapp.gui.widgets import ModelChooser
 from tiapp.gui.window import WORKSPACES, MainWindow
 from tiapp.lessons import lesson_names
@@ -49,9 +56,17 @@ CONTROLS = (QAbstractButton, QAbstractSlider, QAbstractSpinBox, QAbstractItemVie
 CONTROLS += (QComboBox, QLineEdit, QTabBar)
 PARTS = (QScrollBar, QHeaderView)
 RARE = ("theme.", "file.gallery", "classroom.lesson.", "classroom.present")  # slow to answer
-# These compile every model, which takes minutes. CA3 is left out for the same reason.
-AVOIDED = {"quit", "cohort.scoreboard", "cohort.reproduce", "data.fit", "What to run", "Fit"}
-AVOIDED |= {"Check recovery", *(f"classroom.lesson.{n}" for n in lesson_names() if "context" in n)}
+# These compile every model or train full-sized networks, which takes minutes.
+AVOIDED = {"quit", "cohort.scoreboard", "cohort.reproduce", "What to run"}
+AVOIDED |= {f"classroom.lesson.{name}" for name in lesson_names() if "context" in name}
+FITTED = ("q-learning", "rl-elo")  # the only models offered for fitting, for the same reason
+SMALL_CA3 = design_of(
+    {"trials": 16},
+    {"sets": "pairs", "trials": 10, "feedback": "none"},
+    model={"name": "ca3", "neurons": 512},
+    cohort={"agents": 2},
+)
+VISIT = 50  # actions in one workspace
 BURST = 4  # actions between two turns of the event loop
 PLANTED = "A planted error"
 
@@ -68,14 +83,21 @@ def controls(window):
     ]
 
 
-def is_named(control):
+def spoken_name(control):
     """As a screen reader would find it: a button falls back on its text."""
-    return control.accessibleName() or (isinstance(control, QAbstractButton) and control.text())
+    return control.accessibleName() or (
+        control.text() if isinstance(control, QAbstractButton) else ""
+    )
+
+
+def name_of(control):
+    return f"{type(control).__name__} {spoken_name(control)!r}"
 
 
 class Monkey:
-    def __init__(self, seed, actions, folder):
+    def __init__(self, seed, actions, folder, racing):
         self.dice, self.actions, self.folder = random.Random(seed), actions, folder
+        self.lockstep = None if racing else Lockstep(seed)
         self.seen, self.unnamed, self.saved = Counter(), set(), []
         self.steps = self.script()
         self.found = {"megabytes": {}}
@@ -85,11 +107,20 @@ class Monkey:
         window.ready.connect(self.tick)
 
     def tick(self):
-        """The next turn is booked first, since this one may wait in a dialog's event loop."""
-        QTimer.singleShot(1, self.window, self.tick)
-        for _ in range(BURST):
-            if action := next(self.steps, None):
-                action()
+        """Take the script's steps up to its next None, and then let the event loop run.
+
+        The next tick is booked first, since a step may wait in a dialog's event loop.
+        """
+        QTimer.singleShot(0 if self.lockstep else 1, self.window, self.tick)
+        while step := next(self.steps, None):
+            step()
+
+    def next_turn(self):
+        yield from self.lockstep.next_turn(self.window) if self.lockstep else [None]
+
+    def note(self, action):
+        with (self.folder / "actions.txt").open("a", encoding="utf-8") as file:
+            print(f"{self.window.current}: {action}", file=file)
 
     def script(self):
         window = self.window
@@ -104,10 +135,12 @@ class Monkey:
         for done in range(self.actions):
             if (done + 1) % 1000 == 0:
                 self.found["megabytes"][done + 1] = psutil.Process().memory_info().rss // 10**6
-            if done % 50 == 0:
-                yield from self.dismiss()
-                yield lambda turn=done // 50: window.show_workspace(WORKSPACES[turn % 4])
+            if done % VISIT == 0:
+                yield from self.visit(*divmod(done // VISIT, len(WORKSPACES)))
+            if done % BURST == 0:
+                yield from self.next_turn()
             self.seen[window.current] += 1
+            self.seen[f"ca3 in {window.current}"] += window.document.design.model.name == "ca3"
             yield self.choose()
         yield from self.dismiss()
         yield lambda: window.document.open(load_design("bryson2007-exp2"))
@@ -119,6 +152,21 @@ class Monkey:
         while True:
             yield from self.dismiss()
             yield window.close
+            yield None
+
+    def visit(self, tour, workspace):
+        """Go to a workspace. Every other tour of them brings CA3, and fits the example's data."""
+        window, name = self.window, WORKSPACES[workspace]
+        yield from self.dismiss()
+        yield partial(window.show_workspace, name)
+        if tour % 2 and name != "data":
+            self.note("open a small CA3 design")
+            yield partial(window.document.edit, SMALL_CA3, "Use CA3")
+        elif tour % 2:
+            for command in ("data.example", "data.fit"):
+                yield partial(self.trigger, command)
+                while any(runner.busy for runner in window.findChildren(TaskRunner)):
+                    yield from self.next_turn()
 
     def blunder(self):
         raise ZeroDivisionError(PLANTED)
@@ -126,7 +174,9 @@ class Monkey:
     def dismiss(self):
         while front := QApplication.activePopupWidget() or QApplication.activeModalWidget():
             buttons = front.buttons() if isinstance(front, QMessageBox) else []
+            self.note(f"dismiss {type(front).__name__}")
             yield self.dice.choice(buttons).click if buttons else front.close
+            yield from self.next_turn()
 
     def choose(self):
         dice, window = self.dice, self.window
@@ -134,13 +184,14 @@ class Monkey:
             return lambda: self.use_popup(popup)
         front = QApplication.activeModalWidget() or window
         if isinstance(front, QColorDialog):
+            self.note("accept the colour")
             return front.accept
         if front is window and dice.random() < 0.3:
             return self.command
         if dice.random() < 0.15:
-            return lambda: QTest.keySequence(front.focusWidget() or front, dice.choice(KEYS))
+            return partial(self.press, front.focusWidget() or front, dice.choice(KEYS))
         shown = controls(front)
-        self.unnamed |= {path_of(each) for each in shown if not is_named(each)}
+        self.unnamed |= {path_of(each) for each in shown if not spoken_name(each)}
         usable = [each for each in shown if each.isEnabled() and each is not window.switcher]
         usable = [each for each in usable if each.accessibleName() not in AVOIDED]
         return lambda: self.use(dice.choice(usable)) if usable else None
@@ -151,7 +202,15 @@ class Monkey:
         weights = [1 if name.startswith(RARE) else 30 if "undo" in name else 6 for name in names]
         (name,) = self.dice.choices(names, weights)
         self.seen[name.partition(".")[0] + " commands"] += 1
-        commands[name].trigger()
+        self.trigger(name)
+
+    def trigger(self, command):
+        self.note(f"command {command}")
+        self.window.commands[command].trigger()
+
+    def press(self, control, keys):
+        self.note(f"press {keys} in {name_of(control)}")
+        QTest.keySequence(control, keys)
 
     def use_popup(self, popup):
         popup.close()
@@ -159,25 +218,29 @@ class Monkey:
             action = self.dice.choice(popup.actions())
             popup = QMenu.menuInAction(action)
             if popup is None and not action.isSeparator():
+                self.note(f"pick entry {action.text()!r}".replace(str(self.folder), ""))
                 action.trigger()
 
     def use(self, control):
         dice = self.dice
         if isinstance(control, ModelChooser):
             self.seen["models"] += 1
-            control.chosen.emit(dice.choice(MODELS))
+            self.note(f"choose the model {(model := dice.choice(MODELS))}")
+            control.chosen.emit(model)
         elif isinstance(control, QComboBox):
-            QTest.keySequence(control, dice.choice(("Up", "Down", "Down")))
+            self.press(control, dice.choice(("Up", "Down", "Down")))
         elif isinstance(control, QLineEdit | QAbstractSpinBox):
+            self.note(f"type {(text := dice.choice(TEXTS))!r} in {name_of(control)}")
             control.setFocus()
             control.selectAll()
-            QTest.keyClicks(control, dice.choice(TEXTS))
+            QTest.keyClicks(control, text)
             QTest.keyClick(control, Qt.Key.Key_Tab)
         else:
             target = control.viewport() if hasattr(control, "viewport") else control
             point = QPoint(int(dice.random() * target.width()), target.height() // 2)
             if not isinstance(control, QAbstractButton):
                 point.setY(int(dice.random() ** 2 * target.height()))
+            self.note(f"click {name_of(control)} at {point.toTuple()}")
             QTest.mouseClick(target, Qt.MouseButton.LeftButton, pos=point)
 
     def save_path(self, parent, title, name, kinds):
@@ -193,15 +256,23 @@ def path_of(widget):
     return f"{path_of(widget.parent())}/{type(widget).__name__}" if widget else ""
 
 
-def main(seed, actions, folder):
+def main(seed, actions, folder, racing):
     faulthandler.enable()
     os.environ |= {"QT_QPA_PLATFORM": "offscreen", "XDG_DATA_HOME": str(folder)}
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
     settings().setValue("subjects", str(folder / "subjects"))
-    monkey = Monkey(seed, actions, folder)
+    monkey = Monkey(seed, actions, folder, racing)
     dialogs.ask_save_path, dialogs.ask_open_path = monkey.save_path, monkey.open_path
     dialogs.ask_folder = dialogs.ask_existing_folder = lambda *_: folder / "results"
     QDesktopServices.openUrl = lambda url: True  # never start a browser
+
+    def counted_fit(*arguments, fit=fitting.fit, **options):
+        fits = fit(*arguments, **options)
+        monkey.seen["subjects fitted"] += len(fits.subjects)
+        return fits
+
+    fitting.fit, fitting.recover = counted_fit, partial(fitting.recover, subjects=2)
+    fitting.DEFAULT_MODELS, fitting.fittable_models = FITTED, lambda: list(FITTED)
 
     def watched(*arguments):
         monkey.start(window := MainWindow(*arguments))
@@ -217,4 +288,4 @@ def main(seed, actions, folder):
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]), int(sys.argv[2]), Path(sys.argv[3])))
+    sys.exit(main(int(sys.argv[1]), int(sys.argv[2]), Path(sys.argv[3]), "--racing" in sys.argv))
