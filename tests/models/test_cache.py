@@ -1,11 +1,12 @@
 """The cache of compiled code never changes a result or stops a run."""
 
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import pytest
 
 from tiapp.models.compiling import Compiled, cache
+from tiapp.models.compiling.fingerprint import fingerprint
 
 
 @pytest.fixture(autouse=True)
@@ -57,3 +58,15 @@ def test_a_damaged_entry_is_replaced(folder, damage):
 def test_a_cache_that_cannot_be_written_is_done_without(folder):
     folder.parent.write_text("a file, where the folder should be")
     assert launch(1)(1) == 2
+
+
+@pytest.mark.parametrize("decorator", [property, cached_property])
+def test_a_property_is_fingerprinted_by_its_code_and_not_its_address(decorator):
+    def caller(size):
+        class Base:
+            width = decorator(lambda self: size)
+
+        return lambda: Base.width
+
+    first, again, other = caller(1), caller(1), caller(2)
+    assert fingerprint(first) == fingerprint(again) != fingerprint(other)

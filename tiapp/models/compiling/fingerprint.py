@@ -113,6 +113,8 @@ def fingerprint(*values: object) -> str:
 
 def _described(value: Any, names: list[str], seen: dict[Any, int]) -> Any:
     """`names` are those of the function that uses `value`."""
+    if isinstance(value, property | cached_property):
+        value = value.fget if isinstance(value, property) else value.func
     if isinstance(value, ModuleType | type) and is_own(value):
         whole = ["_fields", *own_methods(value)] if hasattr(value, "_fields") else []
         used = members_used(value, whole or names)  # a named tuple brings all its methods along
