@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from tests.benchmarks.window import inspecting, long_run, settle, wait
 from tiapp.design import load_design
-from tiapp.gui.classroom import classroom_of
+from tiapp.gui.classroom.menu import Classroom
 from tiapp.gui.running import start_application
 from tiapp.lessons import lesson_names, lesson_title
 
@@ -25,7 +25,7 @@ def presenting(design):
         inspect.shell.commands["classroom.present"].trigger()
         inspect.shell.setGeometry(0, 0, 1920, 1080)  # Xvfb has no window manager to do it
         settle(inspect)
-        yield inspect, classroom_of(inspect.shell)
+        yield inspect, inspect.shell.findChild(Classroom)
 
 
 def frame_ms(inspect, move, count=200):
@@ -64,7 +64,7 @@ def lessons():
         with inspecting(load_design("bryson2007-exp1")) as inspect:
             wait(0.2)
             settle(inspect)
-            classroom, ticks, ready = classroom_of(inspect.shell), [], []
+            classroom, ticks, ready = inspect.shell.findChild(Classroom), [], []
             classroom.guide.runner.partial.connect(lambda _, ready=ready: note(ready))
             timer = QTimer(inspect, interval=1)
             timer.timeout.connect(partial(note, ticks))

@@ -15,7 +15,7 @@ from tests.benchmarks.window import inspecting, settle
 from tests.gui.design.hands import drag_row, press, type_text
 from tests.support import design_of
 from tiapp.design import changed, load_design
-from tiapp.gui.files import files_of
+from tiapp.gui.files.menu import FileMenu
 from tiapp.gui.pictures import encoded_picture
 from tiapp.gui.running import start_application
 
@@ -59,7 +59,10 @@ def actions(size, design, folder):
         photo = encoded_picture(folder / "photo.jpg")
         looks = {name: {"picture": photo} for name in design.series.names}
         window.document.open(changed(design, looks=looks), folder / f"{len(looks)}.toml")
-        yield f"Saving, with a photograph an item: {size}", blocked(files_of(window).save, 3)
+        yield (
+            f"Saving, with a photograph an item: {size}",
+            blocked(window.findChild(FileMenu).save, 3),
+        )
 
 
 def benchmarks():

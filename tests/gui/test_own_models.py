@@ -21,7 +21,7 @@ class Mine(support.Puppet):
 def load(window, tmp_path, monkeypatch):
     def load(source):
         (tmp_path / "mine.py").write_text(source)
-        window.commands["models.load"].trigger()
+        window.commands["file.model"].trigger()
 
     monkeypatch.setattr(models, "_added", {})
     monkeypatch.setattr(dialogs, "ask_open_path", lambda *_: tmp_path / "mine.py")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMessageBox
 from tests.gui.design.hands import press
 from tiapp.errors import UserError
 from tiapp.gui import app, dialogs, running
-from tiapp.gui.classroom import Classroom
+from tiapp.gui.classroom.menu import Classroom
 from tiapp.gui.paths import identify
 from tiapp.gui.window import MainWindow
 

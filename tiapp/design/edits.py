@@ -31,9 +31,10 @@ def compared(design: Design) -> Design | None:
     return design.inspection.compare if design.inspection else None
 
 
-def with_comparison(design: Design, other: Design | None) -> Design:
-    """`design`, to be shown beside `other` or alone."""
-    inspection = {"compare": changed(other, inspection=None).data()} if other else None
+def with_comparison(design: Design, other: Design | None, trial: int = 0) -> Design:
+    """`design`, to be opened at `trial` beside `other` or alone."""
+    compare = changed(other, inspection=None).data() if other else None
+    inspection = {"trial": trial, "compare": compare} if other or trial else None
     return changed(design, inspection=inspection)
 
 

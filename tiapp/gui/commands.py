@@ -19,7 +19,6 @@ class Command:
     run: Callable[[], object]
     keys: tuple[str, ...] = ()
     icon: str = ""
-    checkable: bool = False
     section: int = 5  # sections of a menu stand in order, with a line between them
     action: QAction | None = None  # one that Qt provides, and that runs the command itself
 
@@ -29,7 +28,6 @@ class Command:
             action = QAction(self.text, parent)
             action.triggered.connect(lambda: self.run())  # without Qt's `checked`
         action.setShortcuts([QKeySequence(key) for key in self.keys])
-        action.setCheckable(self.checkable)
         action.setIconVisibleInMenu(False)
         if self.icon:
             action.setIcon(icon(self.icon))

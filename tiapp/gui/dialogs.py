@@ -4,6 +4,7 @@ import re
 import traceback
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
@@ -41,6 +42,17 @@ def confirm(parent: QWidget, question: str, verb: str) -> bool:
     agreed = box.clickedButton() is yes
     box.deleteLater()
     return agreed
+
+
+def ask_unsaved(parent: QWidget, title: str) -> Literal["save", "discard", "cancel"]:
+    box = _box(parent, QMessageBox.Icon.Question, f"Save your changes to “{title}”?")
+    box.setStandardButtons(_Button.Save | _Button.Discard | _Button.Cancel)
+    box.setDefaultButton(_Button.Save)
+    answer = box.exec()
+    box.deleteLater()
+    if answer == _Button.Save:
+        return "save"
+    return "discard" if answer == _Button.Discard else "cancel"
 
 
 def confirm_replacing(parent: QWidget, folder: Path, earlier: Sequence[str]) -> bool:

@@ -78,13 +78,14 @@ def run_window(
 
 
 def _open(window: MainWindow, path: Path) -> None:
-    from tiapp.gui.files import files_of  # not before the first paint
+    from tiapp.gui.files.menu import FileMenu  # not before the first paint
 
-    files_of(window).open(path)
+    if menu := window.findChild(FileMenu):
+        menu.open(path)
 
 
 def _save_screenshot(window: MainWindow, path: Path) -> None:
-    window.extensions.remove("tiapp.gui.files")  # it may stop to offer unsaved work back
+    window.extensions.remove("tiapp.gui.files.menu:FileMenu")  # it may offer unsaved work back
     window.remembers_layout = False
     window.resize(window.size().expandedTo(QSize(1280, 720)))  # with no display, it is tiny
     window.show()

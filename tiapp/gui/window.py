@@ -1,13 +1,14 @@
 """The shell: menus, the workspace switcher, and an orderly close."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
-from importlib import import_module
 from itertools import groupby
 from pathlib import Path
+from pkgutil import resolve_name
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QCloseEvent, QKeyEvent, QPaintEvent, QUndoGroup
+from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QKeyEvent, QPaintEvent, QUndoGroup
 from PySide6.QtWidgets import (
     QFrame,
     QMainWindow,
@@ -32,8 +33,8 @@ from tiapp.gui.widgets import ElidedLabel, column, row
 from tiapp.gui.workspace import Workspace
 
 WORKSPACES = ("design", "inspect", "cohort", "data")
-# Each has `install(window)`, called once the window has been painted.
-EXTENSIONS = ("tiapp.gui.files", "tiapp.gui.own_models", "tiapp.gui.classroom")
+# Each is imported, and built with the window, once the window has been painted.
+EXTENSIONS = ("tiapp.gui.files.menu:FileMenu", "tiapp.gui.classroom.menu:Classroom")
 
 _NOTICE_MS = 6000
 _TITLE_BAR = 20  # pixels, at the least
@@ -71,12 +72,9 @@ class MainWindow(QMainWindow):
         KeyGuard(self)
         self._build()
         self._add_own_commands()
-        for signal in (
-            self.document.changed,
-            self.document.status_changed,
-            self.inspection.changed,
-        ):
-            signal.connect(self._show_document)
+        self.document.changed.connect(self._show_document)
+        self.document.status_changed.connect(self._show_document)
+        self.inspection.changed.connect(self._show_document)
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
         if geometry := settings().value("window/geometry"):
             self.restoreGeometry(geometry)
@@ -108,38 +106,26 @@ class MainWindow(QMainWindow):
         centre.setLayout(self.body)
 
     def _add_own_commands(self) -> None:
-        undo, redo = self._undo.createUndoAction(self), self._undo.createRedoAction(self)
-        redo_keys = ("Ctrl+Shift+Z", "Ctrl+Y")
-        self.add_commands(
-            [
-                Command("quit", "File", "Quit", self.close, ("Ctrl+Q",), section=9),
-                Command("undo", "Edit", "Undo", undo.trigger, ("Ctrl+Z",), "undo", False, 1, undo),
-                Command("redo", "Edit", "Redo", redo.trigger, redo_keys, "redo", False, 1, redo),
-                *(
-                    Command(
-                        f"show.{name}",
-                        "View",
-                        name.capitalize(),
-                        partial(self.show_workspace, name),
-                        (f"Ctrl+{number}",),
-                        section=1,
-                    )
-                    for number, name in enumerate(WORKSPACES, 1)
-                ),
-                *(
-                    Command(
-                        f"theme.{mode}",
-                        "View/Theme",
-                        "Follow the system" if mode == "system" else mode.capitalize(),
-                        partial(self._set_theme, mode),
-                        checkable=True,
-                        section=9,
-                    )
-                    for mode in MODES
-                ),
-            ]
-        )
-        self._tick_theme()
+        commands = [Command("quit", "File", "Quit", self.close, ("Ctrl+Q",), section=9)]
+        for name, action, keys in (
+            ("undo", self._undo.createUndoAction(self), ("Ctrl+Z",)),
+            ("redo", self._undo.createRedoAction(self), ("Ctrl+Shift+Z", "Ctrl+Y")),
+        ):
+            command = Command(name, "Edit", name.title(), action.trigger, keys, name, section=1)
+            commands.append(replace(command, action=action))
+        for number, name in enumerate(WORKSPACES, 1):
+            show, keys = partial(self.show_workspace, name), (f"Ctrl+{number}",)
+            commands.append(Command(f"show.{name}", "View", name.title(), show, keys, section=1))
+        for mode in MODES:
+            text = "Follow the system" if mode == "system" else mode.title()
+            choose = partial(theme().set_mode, mode)
+            commands.append(Command(f"theme.{mode}", "View/Theme", text, choose, section=9))
+        self.add_commands(commands)
+        themes = QActionGroup(self)
+        for mode in MODES:
+            themes.addAction(action := self.commands[f"theme.{mode}"])
+            action.setCheckable(True)
+            action.setChecked(mode == theme().mode)
 
     # Commands.
 
@@ -199,9 +185,8 @@ class MainWindow(QMainWindow):
     def workspace(self, name: str) -> Workspace:
         """The workspace, built if this is its first use."""
         if name not in self._workspaces:
-            module = import_module(f"tiapp.gui.workspaces.{name}.workspace")
-            workspace = getattr(module, f"{name.capitalize()}Workspace")(self)
-            self._workspaces[name] = workspace
+            kind = resolve_name(f"tiapp.gui.workspaces.{name}.workspace:{name.title()}Workspace")
+            workspace = self._workspaces[name] = kind(self)
             self.pages.addWidget(workspace)
             if workspace.toolbar:
                 workspace.toolbar.hide()
@@ -281,14 +266,6 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – tiapp")
         self.setWindowModified(document.dirty)
 
-    def _set_theme(self, mode: str) -> None:
-        theme().set_mode(mode)
-        self._tick_theme()
-
-    def _tick_theme(self) -> None:
-        for mode in MODES:
-            self.commands[f"theme.{mode}"].setChecked(mode == theme().mode)
-
     # Keys. A control reached by Tab keeps Space and the arrows for itself.
 
     def focusNextPrevChild(self, next: bool) -> bool:
@@ -325,7 +302,7 @@ class MainWindow(QMainWindow):
         if not (self.is_ready or self._closed):
             self.is_ready = True
             for name in self.extensions:
-                import_module(name).install(self)
+                resolve_name(name)(self)
             self.ready.emit()
 
     def closeEvent(self, event: QCloseEvent) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from tests.support import design_of
 from tiapp.design import load_design, with_settings
 from tiapp.design.edits import with_comparison
-from tiapp.gui.classroom import classroom_of
+from tiapp.gui.classroom.menu import Classroom
 from tiapp.gui.classroom.panel import TESTED
 from tiapp.gui.state.scene import Beat
 from tiapp.lessons.storage import page_titles
@@ -21,7 +21,7 @@ def present(open_window, qtbot, press):
         inspect = window.workspace("inspect")
         qtbot.waitUntil(lambda: inspect.player.scene is not None, timeout=LONG)
         press(Key.Key_F5)
-        return window, classroom_of(window).stage, inspect.player
+        return window, window.findChild(Classroom).stage, inspect.player
 
     return present
 

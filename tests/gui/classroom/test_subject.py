@@ -13,7 +13,7 @@ from tests.support import design_of
 from tiapp.data.importing import read_trials
 from tiapp.design import load_design
 from tiapp.gui import dialogs
-from tiapp.gui.classroom import classroom_of
+from tiapp.gui.classroom.menu import Classroom
 from tiapp.gui.classroom.participant import stimulus_view as stimulus_view
 from tiapp.gui.classroom.participant.patterns import disguised, patterns
 from tiapp.gui.settings import settings
@@ -35,7 +35,7 @@ def sit(open_window, qtbot, tmp_path, monkeypatch):
     def sit(design=DESIGN, name=""):
         window = open_window(design)
         window.commands["classroom.subject"].trigger()
-        dialog = classroom_of(window).subject
+        dialog = window.findChild(Classroom).subject
         qtbot.waitUntil(dialog.isActiveWindow)
         qtbot.keyClicks(dialog.name, name)
         qtbot.keyClick(dialog.name, Key.Key_Return)

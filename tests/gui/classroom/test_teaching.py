@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from tiapp.gui import dialogs
-from tiapp.gui.classroom import classroom_of
+from tiapp.gui.classroom.menu import Classroom
 from tiapp.gui.state.scene import Beat
 from tiapp.lessons import load_lesson
 
@@ -36,7 +36,7 @@ def teach(window, qtbot, tmp_path, monkeypatch):
         (path := tmp_path / "mine.toml").write_text(text, encoding="utf-8")
         monkeypatch.setattr(dialogs, "ask_open_path", lambda *_: path)
         window.commands["classroom.open"].trigger()
-        classroom = classroom_of(window)
+        classroom = window.findChild(Classroom)
         qtbot.waitUntil(lambda: not classroom.guide.runner.busy)
         qtbot.waitUntil(lambda: not window.inspection.player.seek_task.busy)
         return classroom
@@ -93,7 +93,7 @@ def test_a_whole_lesson_fits_the_window_and_can_be_copied(
     window, qtbot, press, tmp_path, monkeypatch
 ):
     window.commands["classroom.lesson.2-triads"].trigger()
-    classroom, inspect = classroom_of(window), window.workspace("inspect")
+    classroom, inspect = window.findChild(Classroom), window.workspace("inspect")
     guide, strip = classroom.guide, classroom.strip
     qtbot.waitUntil(lambda: not guide.runner.busy, timeout=120_000)
     while not guide.at_end:
@@ -119,7 +119,7 @@ def test_turning_to_ones_own_design_ends_the_lesson(window, teach, qtbot, turn):
 
 
 def test_a_step_on_its_way_shows_no_other_run_and_leaves_the_user_where_they_are(window, qtbot):
-    classroom = classroom_of(window)
+    classroom = window.findChild(Classroom)
     window.commands["classroom.present"].trigger()
     classroom.teach("2-triads")
     assert not classroom.stage.panels[0].isVisible()

@@ -267,7 +267,7 @@ def test_reloading_a_model_runs_the_cohort_again(window, settle, tmp_path, monke
     window.document.open(changed(window.document.design, phases=[{"name": "a", "trials": 4}]))
     cohort, runs = window.show_workspace("cohort"), []
     for _ in range(2):
-        window.commands["models.load"].trigger()
+        window.commands["file.model"].trigger()
         settle(cohort)
         runs.append(cohort.run)
     assert runs[0] is not runs[1] and runs[0].design == runs[1].design

@@ -32,7 +32,7 @@ from tiapp.design import Criterion, Phase, changed, from_toml, save_design, to_t
 from tiapp.design.schema import Feedback
 from tiapp.errors import UserError
 from tiapp.gui import dialogs, wording
-from tiapp.gui.files import files_of
+from tiapp.gui.files.menu import FileMenu
 from tiapp.gui.views.schedule import opening
 
 TABLE_1 = "bryson2007-exp3-de"
@@ -424,7 +424,7 @@ def test_a_saved_design_that_cannot_run_opens_at_its_problem_and_is_mended(windo
     design = design_of({"trials": 100, "run": 50, "until": until}, interventions=steps)
     design = changed(design, inspection={"trial": 4, "compare": design.data()})
     save_design(design, path := tmp_path / "old.toml")
-    files_of(window).open(path)
+    window.findChild(FileMenu).open(path)
     qtbot.waitUntil(lambda: window.document.path == path)
     page = window.workspace("design")
     assert window.document.design == design and not window.document.dirty

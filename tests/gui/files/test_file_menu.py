@@ -12,8 +12,8 @@ from tests.gui.design.hands import LEFT, click, pick, press, retype, type_text
 from tests.support import design_of
 from tiapp.design import load_design, preset_names, save_design
 from tiapp.gui import dialogs
-from tiapp.gui.files import files_of, menu
 from tiapp.gui.files.gallery import Gallery
+from tiapp.gui.files.menu import FileMenu
 from tiapp.gui.files.recovery import recovery_folder
 from tiapp.gui.settings import data_folder
 
@@ -97,10 +97,10 @@ def test_a_draft_with_a_problem_is_not_saved_over_a_good_file(window, qtbot, sav
 
 def test_a_broken_or_declined_file_leaves_the_work_alone(window, qtbot, saved, monkeypatch):
     set_trials(window, "150")
-    monkeypatch.setattr(menu, "ask_unsaved", lambda *_: "cancel")
+    monkeypatch.setattr(dialogs, "ask_unsaved", lambda *_: "cancel")
     monkeypatch.setattr(dialogs, "ask_open_path", lambda *_: saved)
     press("Ctrl+N", "Ctrl+O")
-    qtbot.waitUntil(lambda: not files_of(window).loader.busy)
+    qtbot.waitUntil(lambda: not window.findChild(FileMenu).loader.busy)
     saved.write_text('series = ["A > B')
     with qtbot.captureExceptions() as raised:
         drop(window, saved)
@@ -142,7 +142,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 from tests.gui.design.hands import retype
 from tiapp.design.phases import new_design
-from tiapp.gui.files import files_of
+from tiapp.gui.files.menu import FileMenu
 from tiapp.gui.window import MainWindow
 
 app = QApplication([])
@@ -155,7 +155,7 @@ while not window.is_ready:
 retype(page.phase_form.fields["trials"].editor, "123")
 retype(page.phase_form.fields["name"].editor, "Test")
 retype(page.series.chains[0].editor, "A >")
-copy = files_of(window).autosave.path
+copy = window.findChild(FileMenu).autosave.path
 while not (copy.exists() and '["A >"]' in copy.read_text()):
     app.processEvents()
 os._exit(1)
@@ -166,22 +166,22 @@ def test_work_survives_a_crash_with_its_problems(open_window, request):
     command = [sys.executable, "-c", _CRASH, str(data_folder().parent)]
     subprocess.run(command, cwd=request.config.rootpath, timeout=60)
     window = open_window()
-    offer = files_of(window).offer
+    offer = window.findChild(FileMenu).offer
     assert "Untitled design" in offer.label.text()
-    assert not files_of(open_window()).offer.isVisible()  # it is this window's to offer
+    assert not open_window().findChild(FileMenu).offer.isVisible()  # it is this window's to offer
     click(offer.restore_button)
     page = window.workspace("design")
     assert page.series.chains[0].editor.text() == "A >"
     assert page.phase_form.fields["trials"].value() == 123
     assert len(page.draft.problems) == 2 and window.document.dirty
-    assert list(recovery_folder().glob("*.json")) == [files_of(window).autosave.path]
+    assert list(recovery_folder().glob("*.json")) == [window.findChild(FileMenu).autosave.path]
 
 
 def test_work_kept_by_a_released_version_is_restored(open_window, request):
     recovery_folder().mkdir(parents=True)
     shutil.copy(request.config.rootpath / "tests/saved/format-1/unsaved.json", recovery_folder())
     window = open_window()
-    click(files_of(window).offer.restore_button)
+    click(window.findChild(FileMenu).offer.restore_button)
     page = window.workspace("design")
     assert page.series.chains[0].editor.text() == "A >"
     assert page.phase_form.fields["trials"].value() == 123
@@ -192,17 +192,17 @@ def test_two_windows_keep_their_work_apart(open_window, qtbot, monkeypatch):
     set_trials(first, "111")
     set_trials(second, "222")
     qtbot.waitUntil(lambda: len(list(recovery_folder().glob("*.json"))) == 2)
-    assert not files_of(open_window()).offer.isVisible()
-    monkeypatch.setattr(menu, "ask_unsaved", lambda *_: "discard")
+    assert not open_window().findChild(FileMenu).offer.isVisible()
+    monkeypatch.setattr(dialogs, "ask_unsaved", lambda *_: "discard")
     first.close()
     second.close_guards.clear()  # as when the session ends, with no chance to ask
     second.close()
     (recovery_folder() / "damaged.json").write_text('{"design"')
-    click(files_of(open_window()).offer.later_button)
+    click(open_window().findChild(FileMenu).offer.later_button)
     last = open_window()
-    click(files_of(last).offer.restore_button)
+    click(last.findChild(FileMenu).offer.restore_button)
     assert last.document.design.phases[0].trials == 222
-    assert not files_of(last).offer.isVisible()
+    assert not last.findChild(FileMenu).offer.isVisible()
 
 
 def test_an_untitled_design_is_named_by_the_first_save_that_works(
@@ -211,7 +211,7 @@ def test_an_untitled_design_is_named_by_the_first_save_that_works(
     press("Ctrl+N")
     for name in ("no folder/lost.toml", "Six colours.toml", "copy.toml"):
         monkeypatch.setattr(dialogs, "ask_save_path", lambda *_, name=name: tmp_path / name)
-        files_of(window).save_as()
+        window.findChild(FileMenu).save_as()
     assert len(errors) == 1 and "Your work is still here" in errors[0]
     assert window.document.design == load_design(tmp_path / "Six colours.toml")
     assert window.document.design.title == "Six colours" and not window.document.dirty
@@ -222,7 +222,7 @@ def test_a_dropped_folder_or_several_tables_go_to_data(window, qtbot, tmp_path, 
     monkeypatch.setattr(window.workspace("data"), "open_file", opened.append)
     for paths in ([tmp_path], tables):
         drop(window, *paths)
-        qtbot.waitUntil(lambda: not files_of(window).loader.busy)
+        qtbot.waitUntil(lambda: not window.findChild(FileMenu).loader.busy)
     with qtbot.captureExceptions() as raised:
         drop(window, tables[0], saved)
         qtbot.waitUntil(lambda: bool(raised))

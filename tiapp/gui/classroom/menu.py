@@ -1,6 +1,6 @@
 """The Classroom and Help menus. What they open is built when first asked for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -43,54 +43,36 @@ class Classroom(QObject):
         return self.guide.lesson is not None
 
     def _commands(self) -> list[Command]:
-        lessons = [
+        clicker: list[_Row] = [
+            ("present", "Present", self._toggle_presentation, ("F5", "Shift+F5")),
+            ("next", "Next beat or step", self.forward, ("PgDown",)),
+            ("back", "Previous beat or step", self.back, ("PgUp",)),
+        ]
+        lessons: list[_Row] = [
             (f"lesson.{name}", f"{number}. {lesson_title(name)}", partial(self.teach, name), ())
             for number, name in enumerate(lesson_names(), 1)
         ]
-        sections: list[tuple[str, Sequence[_Row]]] = [
-            (
-                "Classroom",
-                [
-                    ("present", "Present", self._toggle_presentation, ("F5", "Shift+F5")),
-                    ("next", "Next beat or step", self.forward, ("PgDown",)),
-                    ("back", "Previous beat or step", self.back, ("PgUp",)),
-                ],
-            ),
-            ("Classroom", lessons),
-            (
-                "Classroom",
-                [
-                    ("open", "Open a lesson…", self._open_lesson, ()),
-                    ("copy", "Save a copy of this lesson…", self._copy_lesson, ()),
-                    ("end", "End the lesson", self.guide.end, ()),
-                ],
-            ),
-            ("Classroom", [("subject", "Be the subject…", self._be_the_subject, ())]),
-            (
-                "",
-                [
-                    ("view", "Next view, when presenting", lambda: self.stage.next_view(), ("V",)),
-                    (
-                        "blank",
-                        "Blank the screen, when presenting",
-                        lambda: self.stage.toggle_blackout(),
-                        ("B", "."),
-                    ),
-                    ("leave", "Leave the presentation", self.leave, ("Esc",)),
-                ],
-            ),
-            (
-                "Help",
-                [
-                    ("help", "Help on this model", self._explain_model, ("F1",)),
-                    ("keys", "Keys", partial(self._show_help, "Keys"), ("Ctrl+/",)),
-                    ("about", "About tiapp", partial(self._show_help, "About tiapp"), ()),
-                ],
-            ),
+        files: list[_Row] = [
+            ("open", "Open a lesson…", self._open_lesson, ()),
+            ("copy", "Save a copy of this lesson…", self._copy_lesson, ()),
+            ("end", "End the lesson", self.guide.end, ()),
         ]
+        subject: list[_Row] = [("subject", "Be the subject…", self._be_the_subject, ())]
+        keys_only: list[_Row] = [
+            ("view", "Next view, when presenting", lambda: self.stage.next_view(), ("V",)),
+            ("blank", "Blank the screen, when presenting", lambda: self.stage.blank(), ("B", ".")),
+            ("leave", "Leave the presentation", self.leave, ("Esc",)),
+        ]
+        help_: list[_Row] = [
+            ("help", "Help on this model", self._explain_model, ("F1",)),
+            ("keys", "Keys", lambda: self.help.show_page("Keys"), ("Ctrl+/",)),
+            ("about", "About tiapp", lambda: self.help.show_page("About tiapp"), ()),
+        ]
+        menus = {"Classroom": [clicker, lessons, files, subject], "Help": [help_], "": [keys_only]}
         return [
             Command(f"classroom.{name}", menu, text, run, keys, section=section)
-            for section, (menu, rows) in enumerate(sections)
+            for menu, sections in menus.items()
+            for section, rows in enumerate(sections)
             for name, text, run, keys in rows
         ]
 
@@ -129,7 +111,7 @@ class Classroom(QObject):
     def _click(self, move: Callable[[], None]) -> None:
         """A click on a blank screen only brings the picture back."""
         if self.presenting and self.stage.blackout.isVisible():
-            self.stage.toggle_blackout()
+            self.stage.blank()
         else:
             move()
 
@@ -183,6 +165,3 @@ class Classroom(QObject):
 
     def _explain_model(self) -> None:
         self.help.show_model(self._window.active_document.design.model)
-
-    def _show_help(self, title: str) -> None:
-        self.help.show_page(title)

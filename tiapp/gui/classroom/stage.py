@@ -4,7 +4,7 @@ from typing import cast
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import QMenu, QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from tiapp.gui.classroom.beats import narration
 from tiapp.gui.classroom.caption import Caption, Words
@@ -16,7 +16,15 @@ from tiapp.gui.state.scene import Beat, Scene
 from tiapp.gui.theme import GAP, PAD, font
 from tiapp.gui.views.timeline import Timeline
 from tiapp.gui.views.transport import StatusView
-from tiapp.gui.widgets import Card, ElidedLabel, Label, button, column, row, tool_button
+from tiapp.gui.widgets import (
+    Card,
+    ElidedLabel,
+    Label,
+    column,
+    menu_button,
+    row,
+    tool_button,
+)
 from tiapp.gui.window import MainWindow
 from tiapp.gui.wording import differences
 
@@ -48,17 +56,14 @@ class Stage(QWidget):
         commands = self._window.commands
         self.title = ElidedLabel(role="strong")
         self.place = Label(role="muted")
-        self.views = button("View", role="quiet")
-        self.views.setProperty("menu", True)
+        self.views = menu_button("View", role="quiet")
         self.views.setToolTip("Choose the view (V)")
-        self.views.setMenu(QMenu(self.views))
         self.views.menu().aboutToShow.connect(self._list_views)
         self.views.menu().triggered.connect(self._choose_view)
         self.buttons = []
         for icon, name in (("left", "back"), ("right", "next"), ("close", "leave")):
             action = commands[f"classroom.{name}"]
-            self.buttons.append(tool_button(icon, action.toolTip()))
-            self.buttons[-1].clicked.connect(action.trigger)
+            self.buttons.append(tool_button(icon, action.toolTip(), action.trigger))
         header = row(self.title, self.place, self.views, *self.buttons, gap=PAD)
         header.setStretch(0, 1)
 
@@ -118,7 +123,8 @@ class Stage(QWidget):
             self._player.set_beat(Beat.LEARN)
         window.workspace(window.current).setFocus()
 
-    def toggle_blackout(self) -> None:
+    def blank(self) -> None:
+        """Black the screen out, or bring the picture back."""
         self._player.pause()
         self.blackout.setVisible(self.blackout.isHidden())
         self.blackout.raise_()
@@ -193,11 +199,7 @@ class Stage(QWidget):
     def _show_scenes(self) -> None:
         if not self.isVisible():
             return
-        scenes, design, lesson = (
-            self._inspection.scenes,
-            self._inspection.design,
-            self._guide.lesson,
-        )
+        scenes, design = self._inspection.scenes, self._inspection.design
         paired = len(scenes) == 2
         if paired == self.panels[1].isHidden():
             self.panels[1].setVisible(paired)
@@ -208,7 +210,7 @@ class Stage(QWidget):
         self.panels[0].setVisible(bool(scenes))
         self.timeline.show_scenes(scenes)
         self.views.setText(self.panels[0].view.replace("&", "&&"))
-        model = design.model.declaration
+        model, lesson = design.model.declaration, self._guide.lesson
         self.title.setText(lesson.title if lesson else f"{design.title} · {model.title}")
         if scenes:
             self.status.show_scene(max(scenes, key=lambda scene: scene.trial))

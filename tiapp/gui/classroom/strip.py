@@ -1,13 +1,13 @@
 """A lesson in the window: its words along the foot, and its plots in place of the workspace."""
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from tiapp.gui.classroom.caption import Caption
 from tiapp.gui.classroom.guide import Guide
 from tiapp.gui.classroom.plots import PlotsCard
 from tiapp.gui.theme import GAP, PAD
-from tiapp.gui.widgets import Card, button, column, row, set_style, tool_button
+from tiapp.gui.widgets import Card, button, column, menu_button, row, set_style, tool_button
 from tiapp.gui.window import MainWindow
 
 _LINES = 6.4  # the height of the words
@@ -21,13 +21,10 @@ class LessonStrip(QWidget):
         self.plots.grid.set_scale(1.25)
         self.caption = Caption("The lesson's step", 1.15)
         self.caption.setFixedHeight(round(_LINES * self.fontMetrics().height()))
-        self.steps = button("Steps", role="quiet")
-        self.steps.setProperty("menu", True)
-        self.steps.setMenu(QMenu(self.steps))
+        self.steps = menu_button("Steps", role="quiet")
         self.steps.menu().aboutToShow.connect(self._list_steps)
         self.steps.menu().triggered.connect(self._choose_step)
-        self.close_button = tool_button("close", "End the lesson")
-        self.close_button.clicked.connect(guide.end)
+        self.close_button = tool_button("close", "End the lesson", guide.end)
         self.present = button("Present", window.commands["classroom.present"].trigger)
         self.present.setToolTip("Carry on in full screen (F5)")
         self.back = button("Back", guide.back)

@@ -2,18 +2,17 @@
 
 import re
 from pathlib import Path
-from typing import Literal
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QAction, QDropEvent
-from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication
 
-from tiapp.design import Design, changed, load_design, save_design
+from tiapp.design import Design, changed, load_design, parse_design, save_design, with_model
 from tiapp.design.feasibility import obstacles
 from tiapp.design.phases import new_design
 from tiapp.errors import UserError
 from tiapp.gui import dialogs
-from tiapp.gui.classroom import Classroom
+from tiapp.gui.classroom.menu import Classroom
 from tiapp.gui.commands import Command
 from tiapp.gui.files.recovery import Autosave, RecoveryOffer
 from tiapp.gui.paths import TABLES, Kind, identify
@@ -22,25 +21,11 @@ from tiapp.gui.settings import settings
 from tiapp.gui.tasks import TaskRunner
 from tiapp.gui.window import MainWindow
 from tiapp.gui.wording import located
-
-Answer = Literal["save", "discard", "cancel"]
+from tiapp.models import load_model
 
 _KINDS = "Designs (*.toml);;All files (*)"
 _OPENED = f"Designs, lessons and trials (*.toml *.txt *{' *'.join(TABLES)});;All files (*)"
 _RECENT = 10
-
-
-def ask_unsaved(parent: QWidget, title: str) -> Answer:
-    button = QMessageBox.StandardButton
-    box = QMessageBox(QMessageBox.Icon.Question, "tiapp", "", parent=parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(f"Save your changes to “{title}”?")
-    box.setStandardButtons(button.Save | button.Discard | button.Cancel)
-    box.setDefaultButton(button.Save)
-    answers: dict[int, Answer] = {button.Save: "save", button.Discard: "discard"}
-    answer = answers.get(box.exec(), "cancel")
-    box.deleteLater()
-    return answer
 
 
 def recent_files() -> list[Path]:
@@ -52,9 +37,7 @@ class FileMenu(QObject):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._window, self._document, self._draft = window, window.document, window.draft
-        self._modified: int | None = (
-            None  # the file's time of change when it was last read or saved
-        )
+        self._modified: int | None = None  # the file's time when it was last read or saved
         self.loader = TaskRunner(self)
         self.loader.finished.connect(self._opened)
         self.autosave = Autosave(window)
@@ -64,15 +47,15 @@ class FileMenu(QObject):
         self.offer.show_next()
         window.add_commands(
             [
-                Command("file.new", "File", "New design", self.new, ("Ctrl+N",), section=1),
-                Command(
-                    "file.gallery", "File", "Open a preset…", self.gallery, ("Ctrl+G",), section=1
-                ),
-                Command("file.open", "File", "Open…", self.choose, ("Ctrl+O",), section=1),
-                Command("file.save", "File", "Save", self.save, ("Ctrl+S",), section=2),
-                Command(
-                    "file.save_as", "File", "Save as…", self.save_as, ("Ctrl+Shift+S",), section=2
-                ),
+                Command(f"file.{name}", "File", text, run, keys, section=section)
+                for name, text, run, keys, section in (
+                    ("new", "New design", self.new, ("Ctrl+N",), 1),
+                    ("gallery", "Open a preset…", self.gallery, ("Ctrl+G",), 1),
+                    ("open", "Open…", self.choose, ("Ctrl+O",), 1),
+                    ("save", "Save", self.save, ("Ctrl+S",), 2),
+                    ("save_as", "Save as…", self.save_as, ("Ctrl+Shift+S",), 2),
+                    ("model", "Load a model…", self.load_model, (), 7),
+                )
             ]
         )
         self._recent = window.menu("File/Open recent")
@@ -90,7 +73,7 @@ class FileMenu(QObject):
         _commit_typing()
         if not self._document.dirty:
             return True
-        answer = ask_unsaved(self._window, self._draft.data["title"])
+        answer = dialogs.ask_unsaved(self._window, self._draft.data["title"])
         return self.save() if answer == "save" else answer == "discard"
 
     def new(self) -> None:
@@ -112,6 +95,21 @@ class FileMenu(QObject):
     def open(self, *paths: Path) -> None:
         """Open a design, a lesson or trials. The current design stays if they cannot be read."""
         self.loader.start(lambda job: _read(paths))
+
+    def load_model(self) -> None:
+        """Load a user's own models from a Python file, and give the design the first of them."""
+        window, document = self._window, self._document
+        title = "Load a model (this runs the file, so choose only one that you trust)"
+        if path := dialogs.ask_open_path(window, title, "Python files (*.py)"):
+            window.log.clear()  # of what the file may since have mended
+            names = load_model(path)
+            data, notes = with_model(document.design.data(), names[0])
+            if (design := parse_design(data)) == document.design:  # perhaps with other code
+                document.changed.emit()
+            document.edit(design, "Change model")
+            window.notify(f"Loaded {', '.join(names)} from {path.name}.")
+            for note in notes:
+                window.log.add(note)
 
     def save(self) -> bool:
         path = self._document.path

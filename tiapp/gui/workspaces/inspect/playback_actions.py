@@ -3,26 +3,24 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QObject
 
 from tiapp.engine import until
 from tiapp.gui.commands import Command
-from tiapp.gui.state.player import SPEEDS, Player
+from tiapp.gui.state.player import SPEEDS
+from tiapp.gui.workspace import Workspace
 from tiapp.gui.workspaces.inspect import questions
 
 _Row = tuple[str, str, Callable[[], object], tuple[str, ...], str]  # name, text, run, keys, icon
 
 
 class PlaybackActions(QObject):
-    said = Signal(str)  # something to tell the user
-
-    def __init__(self, player: Player, parent: QWidget) -> None:
-        super().__init__(parent)
-        self._player, self._widget = player, parent
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._window, self._player = workspace.shell, workspace.shell.inspection.player
         self._pair = (0, 1)
         self._sought = ""
-        player.not_found.connect(self._say_not_found)
+        self._player.not_found.connect(self._say_not_found)
 
     def commands(self) -> list[Command]:
         player = self._player
@@ -65,12 +63,12 @@ class PlaybackActions(QObject):
 
     def _say_not_found(self) -> None:
         if self._sought:
-            self.said.emit(f"The run ended with no {self._sought}.")
+            self._window.notify(f"The run ended with no {self._sought}.")
 
     def _until_pair(self) -> None:
         self._player.pause()
         scene = self._player.scene
-        if scene and (pair := questions.ask_pair(self._widget, scene, self._pair)):
+        if scene and (pair := questions.ask_pair(self._window, scene, self._pair)):
             self._pair = pair
             self._seek(until.Error(pair), f"further error on {scene.run.design.series.label(pair)}")
 
@@ -80,7 +78,7 @@ class PlaybackActions(QObject):
 
     def _until_trial(self) -> None:
         self._player.pause()
-        trial = questions.ask_trial(self._widget, self._player.trial, self._most_trials())
+        trial = questions.ask_trial(self._window, self._player.trial, self._most_trials())
         if trial is not None:
             self._player.go_to(trial)
 

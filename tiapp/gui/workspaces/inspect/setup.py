@@ -5,21 +5,20 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from tiapp.design import Design, parse_design, with_cohort, with_model, with_settings
 from tiapp.errors import UserError
+from tiapp.gui.state.inspection import Inspection
 from tiapp.gui.widgets import Label, ModelForm, NumberBox, button, column, row, tool_button
 from tiapp.gui.wording import model_notes
 
 
 class SetupPanel(QWidget):
-    edited = Signal(object, str)  # the new design, and what to call the edit
-
-    def __init__(self) -> None:
+    def __init__(self, inspection: Inspection) -> None:
         super().__init__()
-        self._design: Design | None = None
+        self._inspection = inspection
         self._origin: Design | None = None  # before the latest changes of model
         self.title = Label(wrap=True)
         self.presets = button("Presets…")
@@ -31,30 +30,19 @@ class SetupPanel(QWidget):
         self.seed.setAccessibleName("Seed")
         self.seed.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.seed.valueChanged.connect(self._change_seed)
-        self.reseed = tool_button("shuffle", "A new seed, at random")
-        self.reseed.clicked.connect(self.new_seed)
+        self.reseed = tool_button("shuffle", "A new seed, at random", self.new_seed)
         seed = row(Label("Seed"), self.seed, self.reseed)
         seed.setStretch(1, 1)
         self.setFocusProxy(self.presets)
         self.notes = Label(role="warning", wrap=True)
-        self.setLayout(
-            column(
-                self.title,
-                row(self.presets, self.open),
-                seed,
-                Label("Model", "heading"),
-                self.left_out,
-                self.model,
-                self.notes,
-                None,
-            )
-        )
+        top = (self.title, row(self.presets, self.open), seed, Label("Model", "heading"))
+        self.setLayout(column(*top, self.left_out, self.model, self.notes, None))
+        inspection.changed.connect(self._show_design)
+        self._show_design()
 
-    def show_design(self, design: Design) -> None:
-        if design is not self._design:
-            self._origin = None
-            self.left_out.say("")
-        self._design = design
+    def _show_design(self) -> None:
+        design, self._origin = self._inspection.design, None
+        self.left_out.say("")
         self.title.setText(design.title)
         self.model.set_model(design.model.name, design.model.values, design.departures)
         with QSignalBlocker(self.seed):
@@ -66,12 +54,12 @@ class SetupPanel(QWidget):
         self._change_seed(secrets.randbelow(100_000))
 
     def _change_model(self, settings: dict[str, Any]) -> None:
-        if not (self._design and "model" in settings):
+        if "model" not in settings:
             what = ", ".join(settings).replace("_", " ")
             self._edit(partial(with_settings, settings=settings), f"Change {what}")
             return
         # Changes in a row start from one design, so a model passed on the way takes nothing.
-        origin = self._origin or self._design
+        origin = self._origin or self._inspection.design
         data, notes = with_model(origin.data(), settings["model"])
         if self._edit(lambda _: parse_design(data), "Change model"):
             self._origin = origin
@@ -81,13 +69,11 @@ class SetupPanel(QWidget):
         self._edit(partial(with_cohort, seed=int(seed)), "Change seed")
 
     def _edit(self, change: Callable[[Design], Design], text: str) -> bool:
-        if self._design:
-            try:
-                design = change(self._design)
-            except UserError as error:
-                self.model.problem.say(str(error))
-            else:
-                self.model.problem.say("")
-                self.edited.emit(design, text)
-                return True
-        return False
+        try:
+            design = change(self._inspection.design)
+        except UserError as error:
+            self.model.problem.say(str(error))
+            return False
+        self.model.problem.say("")
+        self._inspection.edit(design, text)
+        return True

@@ -1,27 +1,28 @@
 """What if: branching a run at a trial. A branch is a design with one more intervention."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QFormLayout, QListWidget, QSizePolicy, QWidget
 
 from tiapp.design import Design, Intervention, changed
 from tiapp.design.edits import branch, compared, with_comparison
 from tiapp.errors import UserError
 from tiapp.gui.looks import Looks
+from tiapp.gui.state.inspection import Inspection
 from tiapp.gui.state.scene import Scene
 from tiapp.gui.widgets import Label, ParameterForm, button, column, row
 from tiapp.gui.wording import describe
+from tiapp.models.base import Model
 
 _PRESENT, _SET = "present a board", "change parameters"
 _FEEDBACK = {"None: a probe": "none", "If right": "differential", "Whatever it takes": "reward-all"}
 
 
 class WhatIfPanel(QWidget):
-    edited = Signal(object, str, int)  # the new design, what to call the edit, the trial to show
-
-    def __init__(self) -> None:
+    def __init__(self, inspection: Inspection) -> None:
         super().__init__()
+        self._inspection = inspection
         self._scene: Scene | None = None
-        self._design: Design | None = None
         self.intro = Label(role="muted", wrap=True)
         self.kind = _combo("What to do")
         self.kind.currentIndexChanged.connect(self._show_kind)
@@ -48,15 +49,29 @@ class WhatIfPanel(QWidget):
         self.setFocusProxy(self.kind)
         self.setLayout(layout := column(*parts, *made, None))
         layout.setStretchFactor(self.made, 100)
+        inspection.changed.connect(self._follow)
+        inspection.scenes_changed.connect(self._follow)
 
-    def show_scene(self, scene: Scene) -> None:
-        last, self._scene = self._scene, scene
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
+
+    def _follow(self) -> None:
+        scenes = self._inspection.scenes
+        self.setEnabled(bool(scenes) and scenes[0].run.design is self._inspection.design)
+        if not (self.isEnabled() and self.isVisible()):
+            return
+        last, scene = self._scene, scenes[0]
+        self._scene = scene
         self.intro.setText(
             f"Branch after trial {scene.trial:,}. The original run stays beside the branch."
         )
-        if scene.run.design is not self._design:
-            self._set_design(scene.run.design)
-        elif last and last.moment.values != scene.moment.values:
+        if not last or last.run.looks != scene.run.looks:
+            self._list_items(scene.run.looks)
+        if not last or last.run.model is not scene.run.model:
+            self._list_kinds(scene.run.model)
+        if not last or last.run.design is not scene.run.design:
+            self._list_interventions(scene.run.design)
+        elif last.moment.values != scene.moment.values:
             self._show_kind()
 
     def choose_board(self, items: tuple[int, ...]) -> None:
@@ -64,26 +79,24 @@ class WhatIfPanel(QWidget):
         for combo, item in zip(self.items, (*items, -1), strict=False):
             combo.setCurrentIndex(combo.findData(item))
 
-    def _set_design(self, design: Design) -> None:
-        last, self._design = self._design, design
-        looks, model = Looks.of(design), design.model.declaration
-        if last is None or Looks.of(last) != looks:
-            for place, combo in enumerate(self.items):
-                combo.clear()
-                if place == 2:
-                    combo.addItem("None", -1)
-                for item, name in enumerate(looks.names):
-                    combo.addItem(looks.icon(item), name, item)
-                combo.setCurrentIndex(place % 2)
-        if last is None or last.model.name != model.name:
-            self.kind.blockSignals(True)
-            self.kind.clear()
-            self.kind.addItem(_PRESENT.capitalize(), _PRESENT)
-            if not all(parameter.structural for parameter in model.parameters):
-                self.kind.addItem(_SET.capitalize(), _SET)
-            for edit in model.edits:
-                self.kind.addItem(edit.title, edit.name)
-            self.kind.blockSignals(False)
+    def _list_items(self, looks: Looks) -> None:
+        for place, combo in enumerate(self.items):
+            combo.clear()
+            if place == 2:
+                combo.addItem("None", -1)
+            for item, name in enumerate(looks.names):
+                combo.addItem(looks.icon(item), name, item)
+            combo.setCurrentIndex(place % 2)
+
+    def _list_kinds(self, model: Model) -> None:
+        self.kind.clear()
+        self.kind.addItem(_PRESENT.capitalize(), _PRESENT)
+        if not all(parameter.structural for parameter in model.parameters):
+            self.kind.addItem(_SET.capitalize(), _SET)
+        for edit in model.edits:
+            self.kind.addItem(edit.title, edit.name)
+
+    def _list_interventions(self, design: Design) -> None:
         self.made.clear()
         self.made.addItems([describe(step, design) for step in design.interventions])
         self.made.setCurrentRow(self.made.count() - 1)
@@ -120,23 +133,22 @@ class WhatIfPanel(QWidget):
         return Intervention(after_trial=trial, edit=kind, item=item, values=values)
 
     def _branch(self) -> None:
-        if self._scene and self._design:
-            try:
-                step = self._step(self._scene)
-                design = branch(self._design, step)
-            except UserError as error:
-                self.problem.say(str(error))
-            else:
-                self.edited.emit(design, "Branch", step.after_trial + bool(step.present))
+        assert self._scene
+        try:
+            step = self._step(self._scene)
+            design = branch(self._inspection.design, step)
+        except UserError as error:
+            self.problem.say(str(error))
+        else:
+            self._inspection.edit(design, "Branch", step.after_trial + bool(step.present))
 
     def _remove(self) -> None:
-        if self._scene and self._design:
-            steps = list(self._design.interventions)
-            del steps[self.made.currentRow()]
-            design = changed(self._design, interventions=steps)
-            if compared(design) == with_comparison(design, None):
-                design = with_comparison(design, None)
-            self.edited.emit(design, "Remove a branch", self._scene.trial)
+        steps = list(self._inspection.design.interventions)
+        del steps[self.made.currentRow()]
+        design = changed(self._inspection.design, interventions=steps)
+        if compared(design) == with_comparison(design, None):
+            design = with_comparison(design, None)
+        self._inspection.edit(design, "Remove a branch")
 
 
 def _combo(name: str) -> QComboBox:

@@ -1,14 +1,14 @@
 """The Inspect workspace: the inspection's agent, or two side by side, and the controls."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget, QWidget
 
-from tiapp.design import Design, with_cohort
-from tiapp.design.edits import compared
+from tiapp.design import Design, save_design, with_cohort
+from tiapp.design.edits import compared, with_comparison
 from tiapp.errors import UserError
 from tiapp.gui import dialogs
 from tiapp.gui.commands import Command
@@ -16,13 +16,22 @@ from tiapp.gui.theme import GAP, PAD
 from tiapp.gui.views.latest_task import LatestTaskRunner
 from tiapp.gui.views.pane import NarrowPane, Pane, WidePane
 from tiapp.gui.views.transport import Transport
-from tiapp.gui.widgets import Card, ElidedLabel, Label, button, column, row, scrolling, tool_button
+from tiapp.gui.widgets import (
+    Card,
+    ElidedLabel,
+    Label,
+    button,
+    column,
+    menu_button,
+    row,
+    scrolling,
+    tool_button,
+)
 from tiapp.gui.widgets.exporter import Exporter
 from tiapp.gui.window import MainWindow
 from tiapp.gui.wording import differences
 from tiapp.gui.workspace import Workspace
 from tiapp.gui.workspaces.inspect.playback_actions import PlaybackActions
-from tiapp.gui.workspaces.inspect.saving import lone_agent, save_inspection
 from tiapp.gui.workspaces.inspect.setup import SetupPanel
 from tiapp.gui.workspaces.inspect.whatif import WhatIfPanel
 
@@ -33,12 +42,10 @@ class InspectWorkspace(Workspace):
     def __init__(self, shell: MainWindow) -> None:
         super().__init__(shell)
         self.inspection, self.player = shell.inspection, shell.inspection.player
-        self._playback = PlaybackActions(self.player, self)
-        self._playback.said.connect(shell.notify)
+        self._playback = PlaybackActions(self)
         self.exporter = Exporter(self)
         self.exporter.exported.connect(shell.notify)
-        self.setup: SetupPanel | None = None
-        self.what_if: WhatIfPanel | None = None
+        self._areas: dict[QWidget, QWidget] = {}  # what each of the drawer's panels scrolls in
         self._pair_of_panes: list[NarrowPane] = []
         self._build_toolbar()
         self._build()
@@ -66,9 +73,7 @@ class InspectWorkspace(Workspace):
         self.what_if_button.setToolTip("Branch from this trial (Ctrl+I)")
         self.compare_button = button("Compare", self._toggle_comparison, icon_name="compare")
         self.compare_button.setToolTip("Keep this run beside another model or seed (Ctrl+B)")
-        self.export_button = button("Export", icon_name="export")
-        self.export_button.setProperty("menu", True)
-        self.export_button.setMenu(QMenu(self.export_button))
+        self.export_button = menu_button("Export", icon_name="export")
         buttons = (self.setup_button, self.what_if_button, self.compare_button)
         for each in buttons:
             each.setCheckable(True)
@@ -83,9 +88,7 @@ class InspectWorkspace(Workspace):
         self.banner.setLayout(row(self.back_button, self.banner_text, None, margin=3))
         self.drawer = Card("Set-up")
         self.drawer.setFixedWidth(_DRAWER_WIDTH * self.font().pixelSize())
-        close = tool_button("close", "Close this panel")
-        close.clicked.connect(self._close_drawer)
-        self.drawer.header.addWidget(close)
+        self.drawer.header.addWidget(tool_button("close", "Close this panel", self._close_drawer))
         self._panels = QStackedWidget()
         self.drawer.body.addWidget(self._panels)
         self.wide = WidePane(self.player)
@@ -148,12 +151,8 @@ class InspectWorkspace(Workspace):
         self.banner.setVisible(bool(visit and visit.label))
         self.banner_text.setText(f"Showing {visit.label}" if visit else "")
         simulated = self.inspection.script is None
-        if self.setup:
-            self.setup.show_design(design)
         if self.what_if_button.isChecked() and not simulated:
             self._close_drawer()
-        if self.what_if:
-            self.what_if.setEnabled(False)  # until its scene is of this design
         self.what_if_button.setEnabled(simulated)
         self.export_button.setEnabled(simulated)
         for names, possible in (
@@ -184,10 +183,6 @@ class InspectWorkspace(Workspace):
             for pane, scene in zip(self.panes, scenes, strict=True):
                 pane.show_scene(scene)
                 pane.pages.show_page(self.inspection.page)  # the model may only now have it
-        if self.what_if:
-            if self.what_if_button.isChecked():
-                self.what_if.show_scene(scenes[0])
-            self.what_if.setEnabled(scenes[0].run.design is self.inspection.design)
 
     def _show_pair(self, design: Design, other: Design) -> None:
         if not self._pair_of_panes:
@@ -211,67 +206,62 @@ class InspectWorkspace(Workspace):
 
     # The drawer.
 
+    @cached_property
+    def setup(self) -> SetupPanel:
+        panel = SetupPanel(self.inspection)
+        panel.presets.clicked.connect(self.shell.commands["file.gallery"].trigger)
+        panel.open.clicked.connect(self.shell.commands["file.open"].trigger)
+        return panel
+
+    @cached_property
+    def what_if(self) -> WhatIfPanel:
+        return WhatIfPanel(self.inspection)
+
     def _toggle_setup(self) -> None:
-        if self.setup is None:
-            self.setup = SetupPanel()
-            self.setup.edited.connect(self.inspection.edit)
-            self.setup.presets.clicked.connect(self.shell.commands["file.gallery"].trigger)
-            self.setup.open.clicked.connect(self.shell.commands["file.open"].trigger)
-            self.setup.show_design(self.inspection.design)
-        self.what_if_button.setChecked(False)
-        self._show_drawer("Set-up", self.setup, self.setup_button.isChecked())
+        self._show_drawer(self.setup if self.setup_button.isChecked() else None)
 
     def _toggle_what_if(self) -> None:
-        if self.what_if is None:
-            self.what_if = WhatIfPanel()
-            self.what_if.edited.connect(self.inspection.edit)
-            self.what_if.setEnabled(False)
-        self.setup_button.setChecked(False)
         self.player.pause()
-        self._show_scenes()
-        self._show_drawer("What if", self.what_if, self.what_if_button.isChecked())
+        self._show_drawer(self.what_if if self.what_if_button.isChecked() else None)
 
-    def _show_drawer(self, title: str, panel: QWidget, wanted: bool) -> None:
-        if panel.parent() is None:
-            self._panels.addWidget(scrolling(panel))
-        self._panels.setCurrentWidget(panel.parentWidget().parentWidget())  # type: ignore[union-attr,arg-type]
-        self.drawer.heading.setText(title)
-        self.drawer.setVisible(wanted)
-        (panel if wanted else self).setFocus()
+    def _show_drawer(self, panel: QWidget | None) -> None:
+        self.setup_button.setChecked(is_setup := isinstance(panel, SetupPanel))
+        self.what_if_button.setChecked(isinstance(panel, WhatIfPanel))
+        if panel:
+            if panel not in self._areas:
+                self._areas[panel] = scrolling(panel)
+                self._panels.addWidget(self._areas[panel])
+            self._panels.setCurrentWidget(self._areas[panel])
+            self.drawer.heading.setText("Set-up" if is_setup else "What if")
+        self.drawer.setVisible(panel is not None)
+        (panel or self).setFocus()
 
     def _close_drawer(self) -> None:
-        for each in (self.setup_button, self.what_if_button):
-            if each.isChecked():
-                each.click()
+        self._show_drawer(None)
 
     def _offer_board(self, items: tuple[int, ...]) -> None:
-        if not self.what_if_button.isChecked():
-            self.what_if_button.click()
-        if self.what_if:
+        if self.what_if_button.isEnabled():
+            self.player.pause()
+            self._show_drawer(self.what_if)
             self.what_if.choose_board(items)
 
     def _toggle_comparison(self) -> None:
         self.inspection.toggle_comparison()
         if compared(self.inspection.design):
-            if not self.setup_button.isChecked():
-                self.setup_button.click()
+            self._show_drawer(self.setup)
             self.shell.notify("Now change the model, a parameter or the seed.")
 
     # Files.
 
     def _export(self, record: str | None = None) -> None:
         self.player.pause()
-        self.exporter.save_results(
-            with_cohort(lone_agent(self.inspection.design), record=record), self.document.path
-        )
+        design = with_cohort(self.inspection.design, agents=1, sweep={}, record=record)
+        self.exporter.save_results(design, self.document.path)
 
     def _save_inspection(self) -> None:
         self.player.pause()
         name = f"inspection-trial-{self.player.trial}.toml"
         if path := dialogs.ask_save_path(self, "Save this inspection", name, "Designs (*.toml)"):
-            save_inspection(self.inspection.design, self.player.trial, path)
+            design = self.inspection.design
+            save_design(with_comparison(design, compared(design), self.player.trial), path)
             self.shell.notify(f"Saved {path.name}. Opening it returns to this trial.")
-
-
-def _saved_trial(design: Design) -> int:
-    return design.inspection.trial if design.inspection else 0
