@@ -74,3 +74,12 @@ def test_a_session_is_made_in_the_background_and_the_wait_shows(
     qtbot.waitUntil(inspect.wide.isVisible)
     assert window.inspection.scenes[0].run.model.name == model
     assert threads and threading.main_thread() not in threads
+
+
+def test_what_if_offers_the_edits_of_a_reloaded_model(qtbot, window, load):
+    load(MINE)
+    window.commands["inspect.what-if"].trigger()
+    panel = window.workspace("inspect").what_if
+    qtbot.waitUntil(panel.isEnabled)
+    load(f"import tiapp{MINE}    @tiapp.edit('Forget')\n    def forget(self): ...\n")
+    qtbot.waitUntil(lambda: panel.kind.findText("Forget") >= 0)

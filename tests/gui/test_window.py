@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QApplication,
     QFileDialog,
     QLineEdit,
@@ -10,7 +11,7 @@ from PySide6.QtWidgets import (
     QToolButton,
 )
 
-from tests.gui.monkey import controls, is_named, path_of
+from tests.gui.monkey import controls, path_of
 from tiapp.design import changed
 from tiapp.gui import dialogs
 from tiapp.gui.running import ErrorReporter
@@ -91,6 +92,11 @@ def test_a_window_as_tall_as_the_screen_is_maximised(window):
     assert window.isMaximized()
 
 
+def is_named(control):
+    """As a screen reader would find it: a button falls back on its text."""
+    return control.accessibleName() or (isinstance(control, QAbstractButton) and control.text())
+
+
 def test_every_control_in_every_workspace_has_an_accessible_name(window):
     for name in WORKSPACES:
         window.show_workspace(name)
@@ -168,3 +174,10 @@ def test_a_workspace_built_ahead_stays_out_of_the_way(window):
     window.prepare_workspace("cohort")
     assert window.current == "inspect" and not window.commands["cohort.run"].isVisible()
     assert window.workspace("cohort").run is None
+
+
+def test_leaving_a_design_that_has_a_problem_says_so(window):
+    window.show_workspace("design")
+    window.draft.edit(lambda data: data | {"phases": data["phases"][:1] * 2}, "Repeat a name")
+    window.show_workspace("inspect")
+    assert "have a problem" in window.caption.text()
