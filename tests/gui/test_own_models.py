@@ -83,3 +83,8 @@ def test_what_if_offers_the_edits_of_a_reloaded_model(qtbot, window, load):
     qtbot.waitUntil(panel.isEnabled)
     load(f"import tiapp{MINE}    @tiapp.edit('Forget')\n    def forget(self): ...\n")
     qtbot.waitUntil(lambda: panel.kind.findText("Forget") >= 0)
+
+
+def test_an_empty_strip_draws_no_complaint_from_qt(window, qtlog):
+    window.grab()
+    assert not [each for each in qtlog.records if "Negative sizes" in each.message]

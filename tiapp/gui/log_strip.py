@@ -47,4 +47,5 @@ class LogStrip(QFrame):
 
     def _fit(self) -> None:
         most = _MOST_LINES * self.label.fontMetrics().lineSpacing()
-        self._area.setFixedHeight(min(most, self.label.heightForWidth(self._area.width())))
+        needed = max(0, self.label.heightForWidth(self._area.width()))  # -1 if it is empty
+        self._area.setFixedHeight(min(most, needed))
