@@ -142,6 +142,7 @@ class Monkey:
             self.seen[window.current] += 1
             self.seen[f"ca3 in {window.current}"] += window.document.design.model.name == "ca3"
             yield self.choose()
+        yield from self.next_turn()  # the last action may yet bring up a message
         yield from self.dismiss()
         yield lambda: window.document.open(load_design("bryson2007-exp2"))
         yield lambda: window.show_workspace("cohort")

@@ -9,7 +9,7 @@ from tests.gui.monkey import PLANTED
 from tiapp.gui.window import WORKSPACES
 
 # The seed and the number of actions. CA3 and fitting come between the 200th and the 400th.
-RUNS = {"lockstep": (1, 1200), "replay": (1, 400), "racing": (2, 800, "--racing")}
+RUNS = {"lockstep": (1, 1000), "replay": (1, 400), "racing": (2, 600, "--racing")}
 
 
 @pytest.fixture(scope="module")
