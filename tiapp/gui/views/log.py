@@ -64,6 +64,7 @@ class LogView(Table):
 
     def __init__(self) -> None:
         super().__init__("Trial log")
+        self.setProperty("padded", False)  # which is quicker to draw at every frame
         self._run: Run | None = None
         self._trial = 0
         self._following = False  # the selection is being moved to match a scene
@@ -103,7 +104,7 @@ class LogView(Table):
         if chosen and not self._following:
             self.trial_chosen.emit(chosen[0].row() + 1)
 
-    def _style(self, row: int) -> CellStyle:
+    def _style(self, row: int) -> CellStyle | None:
         if row >= self._trial:
             return CellStyle(colours().faint)
-        return CellStyle(colours().bad if self._run and self._run.wrong[row] else "")
+        return CellStyle(colours().bad) if self._run and self._run.wrong[row] else None

@@ -42,6 +42,7 @@ _FROM_STYLE: dict[int, Callable[[CellStyle], Any]] = {
     _Role.FontRole: lambda style: style.bold and font(bold=True),
     _Role.DecorationRole: lambda style: style.icon and style.icon(),
 }
+_ROLES = {_DISPLAY, _ALIGNMENT, *_FROM_STYLE}
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class TableColumn:
     text: Callable[[int], str]
     alignment: Qt.AlignmentFlag = LEFT
     tip: str = ""
-    style: Callable[[int], CellStyle] | None = None
+    style: Callable[[int], CellStyle | None] | None = None
     must_fit: Sequence[str] = ()  # texts that a sample of the cells might miss
 
 
@@ -88,8 +89,6 @@ class TableModel(QAbstractTableModel):
         self.columns, self.rows = columns, rows
         if end:
             end()
-        if columns:
-            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(columns) - 1)
 
     def rowCount(self, parent: Any = _TOP) -> int:
         return self.rows
@@ -98,12 +97,14 @@ class TableModel(QAbstractTableModel):
         return len(self.columns)
 
     def data(self, index: Any, role: int = _DISPLAY) -> Any:
+        if role not in _ROLES:
+            return None
         column, row = self.columns[index.column()], index.row()
         if role == _DISPLAY:
             return column.text(row)
         if role == _ALIGNMENT:
-            return column.alignment
-        if column.style and role in _FROM_STYLE and (value := _FROM_STYLE[role](column.style(row))):
+            return None if column.alignment is LEFT else column.alignment
+        if (style := column.style and column.style(row)) and (value := _FROM_STYLE[role](style)):
             return value
         if role == _TIP and len(text := column.text(row)) > _LONG_TEXT:
             return plain_tip(text)
@@ -153,12 +154,12 @@ class Table(QTableView):
         self.cells.set_cells(columns, rows)
         if fit:
             self.fit_columns()
-        self.viewport().update()
+        for part in (self, self.horizontalHeader(), self.verticalHeader()):
+            part.viewport().update()
 
     def set_row_titles(self, title: Callable[[int], str]) -> None:
         self.cells.row_title = title
         self.verticalHeader().show()
-        self.verticalHeader().viewport().update()
 
     def fit_columns(self, padding: int = 18) -> None:
         """Give each column the width of its title and of a sample of its cells."""

@@ -37,6 +37,7 @@ class AgentTable(QWidget):
         self.view = Table("Agents")
         self.view.setAlternatingRowColors(True)
         self.view.opened.connect(self._open)
+        self.view.horizontalHeader().setStretchLastSection(False)
         self.view.horizontalHeader().setSectionsClickable(True)
         self.view.horizontalHeader().sectionClicked.connect(self._sort_by)
         self.filter = QLineEdit(placeholderText="Filter, as in: rejected and errors > 50")

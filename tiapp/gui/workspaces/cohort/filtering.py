@@ -97,8 +97,8 @@ class AgentList:
                 return ""
             return f"{value:z.1f}" if name in SCORES and value % 1 else f"{value:z.12g}"
 
-        def failing(row: int) -> CellStyle:
-            return CellStyle(colours().bad if text(row) == "no" else "")
+        def failing(row: int) -> CellStyle | None:
+            return None if values[rows[row]] else CellStyle(colours().bad)
 
         score = (
             f"{SCORES[name].label}. " if name in SCORES and name not in self._tally.agents else ""

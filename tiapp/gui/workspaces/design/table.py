@@ -21,6 +21,9 @@ from tiapp.gui.widgets.editors import Choice, NumberBox, line
 from tiapp.gui.widgets.form import Field
 from tiapp.gui.widgets.table import CellStyle, Table, TableColumn, TableModel
 
+_MOVABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsDragEnabled
+_EDITABLE = _MOVABLE | Qt.ItemFlag.ItemIsEditable
+
 
 class EditableCell(NamedTuple):
     text: str
@@ -45,8 +48,7 @@ class _MovableRows(TableModel):
     def flags(self, index: Any) -> Qt.ItemFlag:
         if not index.isValid():  # between rows
             return Qt.ItemFlag.ItemIsDropEnabled
-        flags = super().flags(index) | Qt.ItemFlag.ItemIsDragEnabled
-        return flags if self.entry(index).value is None else flags | Qt.ItemFlag.ItemIsEditable
+        return _MOVABLE if self.entry(index).value is None else _EDITABLE
 
     def supportedDropActions(self) -> Qt.DropAction:
         return Qt.DropAction.MoveAction
@@ -81,6 +83,7 @@ class RowTable(Table):
         self.setProperty("padded", False)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 12)
+        self.horizontalHeader().setStretchLastSection(False)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.cells.dropped.connect(self._drop)
         self.tools = (
