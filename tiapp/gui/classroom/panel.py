@@ -42,8 +42,7 @@ class Panel(QWidget):
         self._both = both = row(gap=PAD)
         both.addLayout(self._side, 3)
         both.addWidget(self._views_card, 7)
-        self.setLayout(column(self.name, both))
-        self.layout().setStretch(1, 1)  # type: ignore[union-attr]
+        self.setLayout(column(self.name, both, grow=[both]))
 
     @property
     def titles(self) -> list[str]:

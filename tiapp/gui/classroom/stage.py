@@ -16,15 +16,7 @@ from tiapp.gui.state.scene import Beat, Scene
 from tiapp.gui.theme import GAP, PAD, font
 from tiapp.gui.views.timeline import Timeline
 from tiapp.gui.views.transport import StatusView
-from tiapp.gui.widgets import (
-    Card,
-    ElidedLabel,
-    Label,
-    column,
-    menu_button,
-    row,
-    tool_button,
-)
+from tiapp.gui.widgets import Card, ElidedLabel, Label, column, menu_button, row, tool_button
 from tiapp.gui.window import MainWindow
 from tiapp.gui.wording import differences
 
@@ -64,8 +56,7 @@ class Stage(QWidget):
         for icon, name in (("left", "back"), ("right", "next"), ("close", "leave")):
             action = commands[f"classroom.{name}"]
             self.buttons.append(tool_button(icon, action.toolTip(), action.trigger))
-        header = row(self.title, self.place, self.views, *self.buttons, gap=PAD)
-        header.setStretch(0, 1)
+        header = row(self.title, self.place, self.views, *self.buttons, gap=PAD, grow=[self.title])
 
         self.panels = [Panel(self._player), Panel(self._player)]
         self.status = StatusView()
@@ -88,8 +79,7 @@ class Stage(QWidget):
         times.addWidget(self.status, 1)
         self.caption = Caption("What is happening")
         self._words = Card("", self.caption)
-        self._layout = column(header, self._middle, self._time, self._words)
-        self._layout.setStretch(1, 1)
+        self._layout = column(header, self._middle, self._time, self._words, grow=[self._middle])
         self.setLayout(self._layout)
         self.blackout = QWidget(self)
         self.blackout.setStyleSheet("background: black")

@@ -2,14 +2,7 @@
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent
-from PySide6.QtWidgets import (
-    QApplication,
-    QDialog,
-    QLineEdit,
-    QListWidget,
-    QListWidgetItem,
-    QWidget,
-)
+from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QListWidgetItem, QWidget
 
 from tiapp.design import Design, load_design, preset_names
 from tiapp.gui.looks import Looks
@@ -17,7 +10,18 @@ from tiapp.gui.tasks import TaskRunner
 from tiapp.gui.theme import PAD, colours, font
 from tiapp.gui.views.diagram import PremiseDiagram
 from tiapp.gui.views.schedule import ScheduleView, Slot
-from tiapp.gui.widgets import Card, ElidedLabel, Label, button, column, plain_tip, row, scrolling
+from tiapp.gui.widgets import (
+    Card,
+    ElidedLabel,
+    Label,
+    button,
+    column,
+    panel,
+    plain_tip,
+    row,
+    scrolling,
+    text_list,
+)
 from tiapp.gui.widgets.parameters import Departures
 from tiapp.words import counted
 
@@ -37,9 +41,7 @@ class Gallery(QDialog):
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the presets")
         self.search.installEventFilter(self)
-        self.list = QListWidget()
-        self.list.setAccessibleName("Presets")
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list = text_list("Presets")
         choices = Card("", self.search, self.list)
         choices.setFixedWidth(370)
 
@@ -50,9 +52,8 @@ class Gallery(QDialog):
         self.departures = Departures()
         self.diagram, self.schedule = PremiseDiagram(), ScheduleView()
         self.schedule.setFixedHeight(170)
-        self._page = QWidget()
         parts = (self.facts, self.description, self.source, self.diagram, self.schedule)
-        self._page.setLayout(column(*parts, self.departures, None))
+        self._page = panel(column(*parts, self.departures, None))
         details = Card("", self.title, scrolling(self._page))
         self._page.hide()
 
@@ -60,8 +61,9 @@ class Gallery(QDialog):
         self.open_button = button("Open", self.accept, "primary")
         self.open_button.setDefault(True)
         self.open_button.setEnabled(False)
-        buttons = row(self.command, button("Cancel", self.reject), self.open_button)
-        buttons.setStretch(0, 1)
+        buttons = row(
+            self.command, button("Cancel", self.reject), self.open_button, grow=[self.command]
+        )
         self.setLayout(column(row(choices, details), buttons, margin=PAD))
         self.resize(1060, 640)
 

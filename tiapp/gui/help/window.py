@@ -1,28 +1,18 @@
 """The help window: a page for each model, the keys, and About."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QTextBrowser
+from PySide6.QtWidgets import QDialog, QListWidgetItem, QTextBrowser
 
 from tiapp.design.schema import ModelChoice
 from tiapp.gui.help.pages import about_page, keys_page, model_page
 from tiapp.gui.theme import PAD, colours, font, theme
-from tiapp.gui.widgets import Card, row
+from tiapp.gui.widgets import Card, row, text_list
 from tiapp.gui.window import WORKSPACES, MainWindow
 from tiapp.models import get_model, model_names
+from tiapp.templates import render
 
 KEYS, ABOUT = "Keys", "About tiapp"
 _MODEL = Qt.ItemDataRole.UserRole
-_STYLE = """
-h1 {{ font-size: x-large; font-weight: 600; margin-bottom: 2px; }}
-h2 {{ font-size: large; font-weight: 600; margin-top: 20px; margin-bottom: 4px; }}
-p, li {{ line-height: 125%; }}
-p {{ margin-top: 6px; margin-bottom: 6px; }}
-pre {{ background: {c.raised}; white-space: pre-wrap; }}
-table {{ border-collapse: collapse; }}
-td, th {{ border-bottom: 1px solid {c.border}; }}
-th, .lead {{ color: {c.muted}; }}
-.own {{ color: {c.accent_text}; }}
-"""
 
 
 class HelpWindow(QDialog):
@@ -32,9 +22,7 @@ class HelpWindow(QDialog):
         self._window = window
         self._choice = window.document.design.model
         self._unbuilt = list(WORKSPACES)
-        self.contents = QListWidget()
-        self.contents.setAccessibleName("Help pages")
-        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.contents = text_list("Help pages")
         self.contents.currentRowChanged.connect(self._turn)
         self.page = QTextBrowser(openExternalLinks=True)
         self.page.setAccessibleName("Help page")
@@ -65,7 +53,7 @@ class HelpWindow(QDialog):
         self.page.setFocus()
 
     def _list_pages(self) -> None:
-        """Afresh each time, since the user may have loaded a model."""
+        """List the pages afresh, since the user may have loaded a model."""
         self.contents.clear()
         self.contents.addItems([KEYS, ABOUT])
         heading = QListWidgetItem("Models", self.contents)
@@ -87,7 +75,7 @@ class HelpWindow(QDialog):
                 QTimer.singleShot(30, self, self._learn_keys)
         else:
             html = about_page()
-        self.page.document().setDefaultStyleSheet(_STYLE.format(c=colours()))
+        self.page.document().setDefaultStyleSheet(render("help/style.css", colours=colours()))
         self.page.setHtml(html)
 
     def _learn_keys(self) -> None:

@@ -15,20 +15,17 @@ from tiapp.gui.widgets import ElidedLabel, Label, button, column, panel, plain_t
 from tiapp.gui.widgets.editors import Choice
 from tiapp.gui.widgets.tabs import PageTabs
 
-_TIPS = {
-    "by": "Draw a line or a bar for each value of this.",
-    "phase": "The phase whose trials count. The tests are the phases that show anything but "
-    "premises; with none, each pair counts in the last phase that shows it.",
-    "score": "The number to work out for each agent.",
-    "rows": "The swept setting that runs down the heat map.",
-    "columns": "The swept setting that runs across the heat map.",
-}
-_NAMES = {
-    "by": "Split by",
-    "phase": "Phase",
-    "score": "Score",
-    "rows": "Rows",
-    "columns": "Columns",
+_OPTIONS = {  # each one's label, its width in letters, and its tip
+    "by": ("Split by", 8, "Draw a line or a bar for each value of this."),
+    "score": ("Score", 16, "The number to work out for each agent."),
+    "rows": ("Rows", 8, "The swept setting that runs down the heat map."),
+    "columns": ("Columns", 8, "The swept setting that runs across the heat map."),
+    "phase": (
+        "Phase",
+        4,
+        "The phase whose trials count. The tests are the phases that show anything but "
+        "premises; with none, each pair counts in the last phase that shows it.",
+    ),
 }
 
 
@@ -49,13 +46,10 @@ class Gallery(QWidget):
         super().__init__(parent)
         self.groups: Groups = {}
         self.page: Page | None = None
-        self.options: dict[str, Any] = dict.fromkeys(_NAMES) | {
-            "rejected": False,
-            "published": True,
-        }
+        self.options: dict[str, Any] = dict.fromkeys(_OPTIONS)
+        self.options |= {"rejected": False, "published": True}
         self.runner = TaskRunner(self)
         self.runner.finished.connect(self._show_page)
-        self._heat_views: set[QWidget] = set()
         self._build()
         self.set_message("")
 
@@ -68,11 +62,11 @@ class Gallery(QWidget):
         self.choosers: dict[str, Choice] = {}
         self._labels: dict[str, Label] = {}
         controls = row(gap=GAP - 2)
-        for key in ("by", "score", "rows", "columns", "phase"):
-            chooser = _chooser(_NAMES[key], {"score": 16, "phase": 4}.get(key, 8), _TIPS[key])
+        for key, (label, letters, tip) in _OPTIONS.items():
+            chooser = _chooser(label, letters, tip)
             chooser.setObjectName(key)
             chooser.currentIndexChanged.connect(self._choose)
-            self.choosers[key], self._labels[key] = chooser, Label(_NAMES[key], "muted")
+            self.choosers[key], self._labels[key] = chooser, Label(label, "muted")
             controls.addWidget(self._labels[key])
             controls.addWidget(chooser)
         self.rejected = QCheckBox("Count rejected")
@@ -185,9 +179,8 @@ class Gallery(QWidget):
             return
         names = [name for name in page.charts if self.single.currentData() in (None, name)]
         self.grid.set_charts([page.charts[name] for name in names])
-        for view in set(self.grid.views) - self._heat_views:
-            view.cell_clicked.connect(self._report_cell)
-            self._heat_views.add(view)
+        for view in self.grid.views:
+            view.cell_clicked.connect(self._report_cell, Qt.ConnectionType.UniqueConnection)
         reasons = [f"{_listed(titles)}: {reason}" for reason, titles in page.absent.items()]
         self.message.setText("\n\n".join(reasons))
         self.absent.say("\n".join(reasons))

@@ -68,7 +68,7 @@ def make_page(title: str, groups: Groups, wanted: Mapping[str, Any], cancel: Can
             page.definitions[name] = f"{effect.title}: {effect.definition}"
         except NotApplicable as reason:
             page.absent.setdefault(str(reason), []).append(effect.title)
-    if title == OVERVIEW and page.charts:  # it promises no plot, so only what can be cured is said
+    if title == OVERVIEW and page.charts:  # explain only an absence that a tick would cure
         return replace(page, absent={k: v for k, v in page.absent.items() if k == ONLY_REJECTED})
     return page
 

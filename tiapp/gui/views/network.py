@@ -104,8 +104,7 @@ class ModelPage(QWidget):
         self._view = view
         self.grid = ChartGrid(least_width=270, least_height=200)
         self.status = Label("Drawing…", "small", wrap=True)
-        self.setLayout(column(self.grid, self.status, gap=4))
-        self.layout().setStretch(0, 1)  # type: ignore[union-attr]
+        self.setLayout(column(self.grid, self.status, gap=4, grow=[self.grid]))
         self._task = LatestTaskRunner(self)
         self._task.done.connect(self._show)
         self._task.failed.connect(self._show_failure)

@@ -18,7 +18,7 @@ from tiapp.gui.views.network import ModelPage, RasterView
 from tiapp.gui.views.stack import StackView, stack_title
 from tiapp.gui.views.tested import TestedView
 from tiapp.gui.views.transport import StatusView
-from tiapp.gui.widgets import Card, ElidedLabel, column, row, scrolling, splitter
+from tiapp.gui.widgets import Card, ElidedLabel, column, panel, row, scrolling, splitter
 from tiapp.gui.widgets.tabs import PageTabs
 from tiapp.models.base import Model
 from tiapp.words import unique_labels
@@ -186,8 +186,7 @@ class NarrowPane(Pane):
         self.status = StatusView()
         self.status.set_scale(0.92)
         self.views.append(self.status)
-        self.stack_box = QWidget()
-        self.stack_box.setLayout(column(self.stack_heading, self.stack_area, gap=2))
+        self.stack_box = panel(column(self.stack_heading, self.stack_area, gap=2))
         self.board.set_scale(0.88)
         self.stack.set_scale(0.88)
         self.board.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QAction, QPainter
-from PySide6.QtWidgets import QMenu, QSizePolicy, QSlider
+from PySide6.QtWidgets import QSizePolicy, QSlider
 
 from tiapp.gui.painting import RIGHT, rounded, text_width, write
 from tiapp.gui.state.player import SPEEDS, Player
@@ -12,7 +12,7 @@ from tiapp.gui.state.scene import Beat, Scene
 from tiapp.gui.theme import GAP, PAD, colours, icon
 from tiapp.gui.views.painted import SceneWidget
 from tiapp.gui.views.timeline import Timeline
-from tiapp.gui.widgets import Card, Label, ProgressStrip, button, row, tool_button
+from tiapp.gui.widgets import Card, Label, ProgressStrip, button, menu_button, row, tool_button
 from tiapp.words import counted
 
 
@@ -99,9 +99,7 @@ class Transport(Card):
         self.speed.valueChanged.connect(self._set_speed)
         self.rate = Label(role="small")
         self.rate.setFixedWidth(self.rate.fontMetrics().horizontalAdvance("10,000 trials/s") + 4)
-        self.until = button("Run until")
-        self.until.setProperty("menu", True)
-        self.until.setMenu(QMenu(self.until))
+        self.until = menu_button("Run until")
         self.status = StatusView()
         self.progress = ProgressStrip(player.seek_task)
         self.timeline = Timeline()

@@ -13,6 +13,7 @@ from tiapp.gui.widgets.basics import (
     scrolling,
     set_style,
     splitter,
+    text_list,
     tool_button,
     with_sidebar,
 )
@@ -38,6 +39,7 @@ __all__ = [
     "scrolling",
     "set_style",
     "splitter",
+    "text_list",
     "tool_button",
     "with_sidebar",
 ]

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QListWidget,
     QMenu,
     QPushButton,
     QScrollArea,
@@ -172,6 +173,15 @@ def tool_button(
     result.setIcon(icon(icon_name))
     result.setAccessibleName(name)
     result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return result
+
+
+def text_list(name: str, wrap: bool = False) -> QListWidget:
+    """A list that scrolls only up and down. `name` is its accessible name."""
+    result = QListWidget()
+    result.setAccessibleName(name)
+    result.setWordWrap(wrap)
+    result.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     return result
 
 

@@ -1,13 +1,12 @@
 """A list of things to tick."""
 
 from collections.abc import Collection, Mapping
+from itertools import compress
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from tiapp.gui.widgets.basics import plain_tip
-
-_KEY = Qt.ItemDataRole.UserRole
 
 
 class Checklist(QListWidget):
@@ -40,7 +39,6 @@ class Checklist(QListWidget):
                 entry, usable = self.item(index), key not in barred
                 flags = Qt.ItemFlag.ItemIsUserCheckable | Qt.ItemFlag.ItemIsSelectable
                 entry.setFlags(flags | Qt.ItemFlag.ItemIsEnabled if usable else flags)
-                entry.setData(_KEY, key)
                 entry.setToolTip(plain_tip((tips or {}).get(key, "")))
         self.tick([key for key in ticked if key not in barred])
         if self._most_rows and titles:
@@ -57,5 +55,5 @@ class Checklist(QListWidget):
         return self.item(list(self._titles).index(key))
 
     def ticked(self) -> list[str]:
-        entries = map(self.item, range(self.count()))
-        return [each.data(_KEY) for each in entries if each.checkState() == Qt.CheckState.Checked]
+        states = (self.item(index).checkState() for index in range(self.count()))
+        return list(compress(self._titles, (state == Qt.CheckState.Checked for state in states)))

@@ -7,15 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import (
-    QComboBox,
-    QDialog,
-    QFormLayout,
-    QLineEdit,
-    QPushButton,
-    QStackedWidget,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QPushButton, QStackedWidget, QWidget
 
 from tiapp import limits
 from tiapp.design import Design, load_design
@@ -30,8 +22,9 @@ from tiapp.gui.looks import Looks
 from tiapp.gui.settings import settings
 from tiapp.gui.tasks import Job, TaskRunner
 from tiapp.gui.theme import PAD, font
-from tiapp.gui.widgets import Card, ElidedLabel, Label, button, column, row
+from tiapp.gui.widgets import Card, ElidedLabel, Label, button, column, panel, row
 from tiapp.gui.widgets.basics import Part
+from tiapp.gui.widgets.editors import Choice
 from tiapp.gui.window import MainWindow
 from tiapp.words import counted
 
@@ -87,19 +80,14 @@ class SubjectDialog(QDialog):
         window.closing.connect(self.hide)
 
     def _build_welcome(self) -> QWidget:
-        self.designs = QComboBox()
-        self.designs.setAccessibleName("Experiment")
-        self.designs.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
+        self.designs = Choice(name="Experiment")
         self.designs.currentIndexChanged.connect(self._show_length)
         self.length = Label(role="small", wrap=True)
         self.name = QLineEdit(placeholderText="Optional", maxLength=limits.NAME_LENGTH)
         self.name.setAccessibleName("Name or code")
         self.folder = ElidedLabel()
         self.choose_folder = button("Change…", self._choose_folder)
-        place = row(self.folder, self.choose_folder)
-        place.setStretch(0, 1)
+        place = row(self.folder, self.choose_folder, grow=[self.folder])
         form = QFormLayout()
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         form.addRow(Label("Experiment"), self.designs)
@@ -123,9 +111,8 @@ class SubjectDialog(QDialog):
         self.progress = Label(role="muted")
         pause = button("Pause (Esc)", self.reject, "quiet")
         pause.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        card = Card("", self.stimulus_view, row(self.progress, None, pause))
-        card.body.setStretchFactor(self.stimulus_view, 1)
-        return card
+        foot = row(self.progress, None, pause)
+        return Card("", self.stimulus_view, foot, grow=[self.stimulus_view])
 
     # Before.
 
@@ -299,6 +286,4 @@ def _centred(*parts: Part) -> QWidget:
     card.setFixedWidth(48 * font().pixelSize())
     card.body.setContentsMargins(*[2 * PAD + 4] * 4)
     card.body.setSpacing(PAD + 4)
-    page = QWidget()
-    page.setLayout(column(None, row(None, card, None), None))
-    return page
+    return panel(column(None, row(None, card, None), None))

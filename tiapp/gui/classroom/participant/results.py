@@ -4,9 +4,9 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QRectF, QSignalBlocker, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from tiapp.design import Design, with_cohort, with_settings
 from tiapp.engine.scoring import errors
@@ -16,7 +16,8 @@ from tiapp.gui.painting import CENTRE, metrics, write
 from tiapp.gui.tasks import Job, TaskRunner
 from tiapp.gui.theme import PAD, colours
 from tiapp.gui.views.gallery import Gallery
-from tiapp.gui.widgets import Card, Label, ProgressStrip, button, column, row, scrolling
+from tiapp.gui.widgets import Card, Label, ProgressStrip, button, column, panel, row, scrolling
+from tiapp.gui.widgets.editors import Choice
 from tiapp.models import get_model, model_names
 from tiapp.words import counted, unique_labels
 
@@ -80,8 +81,7 @@ class ResultsPage(QWidget):
         self.runner.finished.connect(self.gallery.set_groups)
         self.summary = Label(wrap=True)
         self.order = OrderView()
-        self.model = QComboBox()
-        self.model.setAccessibleName("Model to compare with")
+        self.model = Choice(name="Model to compare with")
         self.model.currentIndexChanged.connect(self._compare)
         self.problem = Label(role="error", wrap=True)
         self.saved = Label(role="small", wrap=True)
@@ -90,8 +90,7 @@ class ResultsPage(QWidget):
         self.save_copy = button("Save a copy…")
         self.again = button("Next person")
         self.done = button("Close", role="primary")
-        content = QWidget()
-        content.setLayout(
+        content = panel(
             column(
                 Label("Your results", "title"),
                 self.summary,
@@ -108,19 +107,14 @@ class ResultsPage(QWidget):
         buttons = row(self.in_data, self.save_copy), row(self.again, self.done)
         side = Card("", scrolling(content), *buttons)
         side.setFixedWidth(_SIDE_WIDTH)
-        plots = Card("", self.gallery, ProgressStrip(self.runner))
-        plots.body.setStretchFactor(self.gallery, 1)
+        plots = Card("", self.gallery, ProgressStrip(self.runner), grow=[self.gallery])
         self.setLayout(row(side, plots))
 
     def show_session(self, session: "ParticipantSession") -> None:
         self._session, design = session, session.design
         self.order.show_design(design)
         self.summary.setText(_summary(session))
-        with QSignalBlocker(self.model):
-            self.model.clear()
-            for name in model_names():
-                self.model.addItem(get_model(name).title, name)
-            self.model.setCurrentIndex(self.model.findData(design.model.name))
+        self.model.offer({name: get_model(name).title for name in model_names()}, design.model.name)
         self.gallery.set_message("Working out your results…")
         self.gallery.rejected.setChecked(True)
         self._compare()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSignalBlocker, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QLabel, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QLabel, QListWidgetItem, QWidget
 
 from tiapp.analysis.published import published
 from tiapp.gui.charts import ChartGrid
@@ -22,6 +22,7 @@ from tiapp.gui.widgets import (
     panel,
     row,
     scrolling,
+    text_list,
     with_sidebar,
 )
 from tiapp.gui.widgets.exporter import Export, Exporter, export_of
@@ -44,10 +45,7 @@ class PapersPage(QWidget):
         self.runner.finished.connect(self._show_report)
         exporter.exported.connect(self._offer_page)
 
-        self.contents = QListWidget()
-        self.contents.setWordWrap(True)
-        self.contents.setAccessibleName("Reproductions")
-        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.contents = text_list("Reproductions", wrap=True)
         self.contents.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.contents.currentRowChanged.connect(self._turn)
         self.status = Label(role="small", wrap=True)

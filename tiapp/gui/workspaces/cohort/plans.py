@@ -1,4 +1,4 @@
-"""What the workspace makes of a design's cohort: its size, its axes, and lists of values."""
+"""A design's cohort: its size, the settings that can be swept, and typed lists of values."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -15,7 +15,7 @@ from tiapp.models.base import Model, Parameter
 from tiapp.models.families.tiers import DELTA, TAU
 
 PAPERS_GRID, GRID_AGENTS = [TAU, DELTA], 12  # what Bryson and Leong swept, and each cell’s agents
-_USUAL_AGENTS = {False: 100, True: 10}  # by whether the model is heavy
+_USUAL_AGENTS = {False: 100, True: 10}  # by whether the model needs compiling
 _LIVE_TRIALS = {True: 4_000_000, False: 40_000}  # by whether the models are compiled
 _MOST_VALUES = 1000
 _NUMBER = r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d{1,3})?"

@@ -64,9 +64,9 @@ class ComparePage(QWidget):
             self.gallery.set_message("Counting the trials…")
         if not (study.trials and self.isVisible()):
             return
-        titles = {name: self._title(name) for name in study.objections}
-        barred = {name for name, objection in study.objections.items() if objection}
-        tips = {name: why or get_model(name).summary for name, why in study.objections.items()}
+        titles = {name: self._title(name) for name in study.refusals}
+        barred = {name for name, refusal in study.refusals.items() if refusal}
+        tips = {name: why or get_model(name).summary for name, why in study.refusals.items()}
         self.models.offer(titles, self.models.ticked(), tips, barred)
         usable = {name: title for name, title in titles.items() if name not in barred}
         self.stepper.offer(usable, self.stepper.currentData() or "rl-elo")

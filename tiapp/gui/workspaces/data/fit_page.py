@@ -1,4 +1,4 @@
-"""Fitting models to the subjects, and what came of it."""
+"""The page that fits models to the subjects and shows the results."""
 
 from functools import partial
 from pathlib import Path
@@ -138,17 +138,17 @@ class FitPage(QWidget):
 
     def _offer_models(self, ticked: list[str]) -> None:
         unfit = "Its chance of each choice is not known, so it has no likelihood."
-        objections = {
+        refusals = {
             name: why or ("" if name in self._fittable else unfit)
-            for name, why in self._study.objections.items()
+            for name, why in self._study.refusals.items()
         }
-        if self._fittable and objections:
-            names = sorted(objections, key=lambda name: bool(objections[name]))
+        if self._fittable and refusals:
+            names = sorted(refusals, key=lambda name: bool(refusals[name]))
             self.models.offer(
                 {name: get_model(name).title for name in names},
                 ticked,
-                {name: objections[name] or get_model(name).summary for name in names},
-                [name for name in names if objections[name]],
+                {name: refusals[name] or get_model(name).summary for name in names},
+                [name for name in names if refusals[name]],
             )
         self._enable()
 

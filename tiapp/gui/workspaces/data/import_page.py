@@ -17,6 +17,7 @@ from tiapp.gui.widgets import (
     plain_tip,
     scrolling,
     splitter,
+    text_list,
     with_sidebar,
 )
 from tiapp.gui.widgets.table import CellStyle, Table, TableColumn, column_of
@@ -63,11 +64,8 @@ class ImportPage(QWidget):
         self.problem.setMargin(24)
         self.verdict = Label(role="strong")
         self.warnings = Label(role="warning", wrap=True)
-        self.left_out = QListWidget()
-        self.left_out.setWordWrap(True)
-        self.left_out.setAccessibleName("Rows left out, by reason, and notes")
+        self.left_out = text_list("Rows left out, by reason, and notes", wrap=True)
         self.left_out.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
-        self.left_out.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.left_out.itemClicked.connect(self._show_left_out)
         self.left_out.itemActivated.connect(self._show_left_out)
 

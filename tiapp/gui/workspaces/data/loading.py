@@ -41,9 +41,7 @@ class Reading:
     imported: Imported | None = None
     reasons: np.ndarray | None = None  # for each row: its index in `left_out`, or -1
     problem: str = ""
-    objections: dict[str, str] = field(
-        default_factory=dict
-    )  # each model, and why it cannot take these trials
+    refusals: dict[str, str] = field(default_factory=dict)  # as in `Study`
 
 
 def read(sheet: Sheet, recipe: Recipe, kinds: dict[str, list[str]] | None = None) -> Reading:
@@ -61,15 +59,15 @@ def read(sheet: Sheet, recipe: Recipe, kinds: dict[str, list[str]] | None = None
     reasons = np.full(len(sheet), -1, np.int16)
     for index, group in enumerate(imported.left_out):
         reasons[group.rows] = index
-    trials, objections = imported.trials, {}
+    trials, refusals = imported.trials, {}
     _ = trials.table, trials.feedback  # worked out here, and kept
     for name in sorted(model_names(), key=lambda name: get_model(name).pretrained):
         try:
             trials.design(name)
-            objections[name] = ""
+            refusals[name] = ""
         except UserError as error:
-            objections[name] = str(error)
-    return Reading(sheet, recipe, columns, kinds, imported, reasons, objections=objections)
+            refusals[name] = str(error)
+    return Reading(sheet, recipe, columns, kinds, imported, reasons, refusals=refusals)
 
 
 def _kinds(sheet: Sheet) -> dict[str, list[str]]:

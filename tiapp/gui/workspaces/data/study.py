@@ -18,12 +18,12 @@ class Study(QObject):
         super().__init__(parent)
         self.trials: Trials | None = None
         self.simulated = False
-        self.objections: dict[str, str] = {}  # every model, and why it cannot take these trials
+        self.refusals: dict[str, str] = {}  # every model, and why it cannot take these trials
         self.subject: str | None = None  # None for all of them
         self.fits: Fits | None = None
 
-    def set_trials(self, trials: "Trials | None", objections: dict[str, str]) -> None:
-        self.trials, self.objections, self.fits = trials, objections, None
+    def set_trials(self, trials: "Trials | None", refusals: dict[str, str]) -> None:
+        self.trials, self.refusals, self.fits = trials, refusals, None
         if not trials or self.subject not in trials.agents:
             self.subject = None
         self.changed.emit()

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from tiapp.gui.theme import GAP, PAD, colours
+from tiapp.gui.theme import GAP, PAD
 from tiapp.gui.widgets import Card, Label, button, column, panel, row
 
 _WIDTH = 880
@@ -18,15 +17,6 @@ _STEPS = {
     "3  Fit": "Fit models to each subject by maximum likelihood, rank them by AIC and BIC against "
     "chance, and find the rule stacks behind choices on triads.",
 }
-
-
-class _DropZone(QWidget):
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(QColor(colours().faint), 1.5, Qt.PenStyle.DashLine))
-            painter.setBrush(self.palette().base())
-            painter.drawRoundedRect(self.rect().adjusted(1, 1, -1, -1), 12, 12)
 
 
 class Welcome(QWidget):
@@ -50,11 +40,11 @@ class Welcome(QWidget):
         )
         for line in lines:
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        zone = _DropZone()
         inside = column(*lines, margin=4 * PAD)
         inside.addSpacing(PAD)
         inside.addLayout(row(None, self.open_button, self.folder_button, self.example_button, None))
-        zone.setLayout(inside)
+        zone = panel(inside)
+        zone.setObjectName("drop_zone")
         grid = QGridLayout()
         grid.setSpacing(GAP + 4)
         grid.addWidget(zone, 0, 0, 1, len(_STEPS))

@@ -146,7 +146,7 @@ class DataWorkspace(Workspace):
         sheet = reading.sheet
         name = sheet.path.name + (f" ({len(sheet.pooled):,} files)" if sheet.pooled else "")
         self.summary.setText(name + (f": {imported.headline}" if imported else ""))
-        self.study.set_trials(imported.trials if imported else None, reading.objections)
+        self.study.set_trials(imported.trials if imported else None, reading.refusals)
         agents = imported.trials.agents if imported else ()
         with QSignalBlocker(self.subject):
             self._subjects.setStringList(["All subjects", *(f"Subject {a}" for a in agents)])

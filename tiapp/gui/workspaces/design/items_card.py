@@ -65,7 +65,7 @@ class ItemsCard(Card):
         self.table.removed.connect(self.remove)
         self.table.opened.connect(self.focus_name)
         self.name.edited.connect(self._rename)
-        self.name.finished.connect(draft.end_run)
+        self.form.finished.connect(draft.end_run)
         self.name.editor.returnPressed.connect(self.table.setFocus)
         self.shuffle.edited.connect(self._shuffle)
         self.colour_button.menu().aboutToShow.connect(self._fill_colours)

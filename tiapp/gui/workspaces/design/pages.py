@@ -1,4 +1,4 @@
-"""The pages for the model and for what the design says about itself."""
+"""The Model and About pages."""
 
 from functools import partial
 from typing import Any

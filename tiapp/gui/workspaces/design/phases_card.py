@@ -1,4 +1,4 @@
-"""The regime as a table, a row a phase."""
+"""The phases as a table, with a row for each."""
 
 from functools import partial
 from typing import Any

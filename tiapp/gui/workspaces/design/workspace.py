@@ -1,4 +1,4 @@
-"""The Design workspace: stimuli on the left, the regime in the middle, details on the right."""
+"""The Design workspace: the series on the left, the phases in the middle, details on the right."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -17,6 +17,7 @@ from tiapp.gui.widgets import (
     ElidedLabel,
     button,
     column,
+    panel,
     row,
     scrolling,
     set_style,
@@ -105,13 +106,8 @@ class DesignWorkspace(Workspace):
         self.revert_button.setToolTip("Go back to the last design that had no problems")
         self.extras_button = button("", self._turn_to_about, "quiet")
         self.extras_button.setAccessibleName("Show what else the design holds")
-        strip = row(
-            self.status,
-            self.extras_button,
-            self.show_button,
-            self.revert_button,
-            grow=[self.status],
-        )
+        buttons = (self.extras_button, self.show_button, self.revert_button)
+        strip = row(self.status, *buttons, grow=[self.status])
         strip.addStrut(self.show_button.sizeHint().height())  # so that nothing moves as you type
         layout.addLayout(strip)
 
@@ -119,17 +115,9 @@ class DesignWorkspace(Workspace):
         self.undo_button = tool_button("undo", "Undo", self.shell.commands["undo"])
         self.redo_button = tool_button("redo", "Redo", self.shell.commands["redo"])
         self.try_button = button("Watch an agent", self._watch, "primary", "play")
-        self.toolbar = QWidget()
-        self.toolbar.setLayout(
-            row(
-                self.undo_button,
-                self.redo_button,
-                button("Presets…", self._open_gallery),
-                button("Save", self._save),
-                self.try_button,
-                gap=GAP - 2,
-            )
-        )
+        files = (button("Presets…", self._open_gallery), button("Save", self._save))
+        history = (self.undo_button, self.redo_button)
+        self.toolbar = panel(row(*history, *files, self.try_button, gap=GAP - 2))
 
     def commands(self) -> Sequence[Command]:
         def edit(

@@ -1,8 +1,7 @@
 """What if: branching a run at a trial. A branch is a design with one more intervention."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QFormLayout, QListWidget, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from tiapp.design import Design, Intervention, changed
 from tiapp.design.edits import branch, compared, with_comparison
@@ -10,12 +9,15 @@ from tiapp.errors import UserError
 from tiapp.gui.looks import Looks
 from tiapp.gui.state.inspection import Inspection
 from tiapp.gui.state.scene import Scene
-from tiapp.gui.widgets import Label, ParameterForm, button, column, row
+from tiapp.gui.widgets import Label, ParameterForm, button, column, row, text_list
+from tiapp.gui.widgets.editors import Choice
+from tiapp.gui.widgets.form import Form
 from tiapp.gui.wording import describe
 from tiapp.models.base import Model
 
 _PRESENT, _SET = "present a board", "change parameters"
-_FEEDBACK = {"None: a probe": "none", "If right": "differential", "Whatever it takes": "reward-all"}
+_BOARD = ("Item", "Second item", "Third item", "Reward")
+_FEEDBACK = {"none": "None: a probe", "differential": "If right", "reward-all": "Whatever it takes"}
 
 
 class WhatIfPanel(QWidget):
@@ -24,27 +26,21 @@ class WhatIfPanel(QWidget):
         self._inspection = inspection
         self._scene: Scene | None = None
         self.intro = Label(role="muted", wrap=True)
-        self.kind = _combo("What to do")
+        self.kind = Choice(name="What to do")
         self.kind.currentIndexChanged.connect(self._show_kind)
-        self.items = [_combo(name) for name in ("Item", "Second item", "Third item")]
-        self.feedback = _combo("Reward")
-        for text, value in _FEEDBACK.items():
-            self.feedback.addItem(text, value)
-        self._rows = QFormLayout()
-        for field in (*self.items, self.feedback):
-            self._rows.addRow(Label(field.accessibleName()), field)
+        self.items, self.feedback = [Choice() for _ in range(3)], Choice(_FEEDBACK)
+        self._board = Form()
+        for label, field in zip(_BOARD, (*self.items, self.feedback), strict=True):
+            self._board.add(label, label, field)
         self.form = ParameterForm()
         self.problem = Label(role="error", wrap=True)
         self.apply = button("Branch here", self._branch, "primary", "branch")
         self.made_heading = Label("In this run", "heading")
-        self.made = QListWidget()
-        self.made.setWordWrap(True)
-        self.made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.made = text_list("Interventions in this run", wrap=True)
         self.made.setMinimumHeight(40)
         self.made.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        self.made.setAccessibleName("Interventions in this run")
         self.remove = button("Remove", self._remove, "quiet")
-        parts = (self.intro, self.kind, self._rows, self.form, self.problem, self.apply)
+        parts = (self.intro, self.kind, self._board, self.form, self.problem, self.apply)
         made = (row(self.made_heading, None, self.remove), self.made)
         self.setFocusProxy(self.kind)
         self.setLayout(layout := column(*parts, *made, None))
@@ -75,7 +71,7 @@ class WhatIfPanel(QWidget):
             self._show_kind()
 
     def choose_board(self, items: tuple[int, ...]) -> None:
-        self.kind.setCurrentIndex(self.kind.findData(_PRESENT))
+        self.kind.choose(_PRESENT)
         for combo, item in zip(self.items, (*items, -1), strict=False):
             combo.setCurrentIndex(combo.findData(item))
 
@@ -89,12 +85,10 @@ class WhatIfPanel(QWidget):
             combo.setCurrentIndex(place % 2)
 
     def _list_kinds(self, model: Model) -> None:
-        self.kind.clear()
-        self.kind.addItem(_PRESENT.capitalize(), _PRESENT)
+        kinds = {_PRESENT: _PRESENT.capitalize()}
         if not all(parameter.structural for parameter in model.parameters):
-            self.kind.addItem(_SET.capitalize(), _SET)
-        for edit in model.edits:
-            self.kind.addItem(edit.title, edit.name)
+            kinds[_SET] = _SET.capitalize()
+        self.kind.offer(kinds | {edit.name: edit.title for edit in model.edits})
 
     def _list_interventions(self, design: Design) -> None:
         self.made.clear()
@@ -108,9 +102,9 @@ class WhatIfPanel(QWidget):
         assert self._scene
         kind, model = self.kind.currentData(), self._scene.run.model
         edit = next((edit for edit in model.edits if edit.name == kind), None)
-        for field in (*self.items, self.feedback):
-            needed = edit is not None and edit.takes_item and field is self.items[0]
-            self._rows.setRowVisible(field, kind == _PRESENT or needed)
+        for label in _BOARD:
+            needed = edit is not None and edit.takes_item and label == "Item"
+            self._board.show_row(label, kind == _PRESENT or needed)
         if kind == _SET:
             self.form.set_parameters([each for each in model.parameters if not each.structural])
             self.form.set_values(self._scene.moment.values)
@@ -129,7 +123,7 @@ class WhatIfPanel(QWidget):
             if new := {k: v for k, v in values.items() if v != scene.moment.values[k]}:
                 return Intervention(after_trial=trial, set=new)
             raise UserError("Change a value first.")
-        item = items[0] if self._rows.isRowVisible(self.items[0]) else None
+        item = items[0] if self._board.rows.isRowVisible(self.items[0]) else None
         return Intervention(after_trial=trial, edit=kind, item=item, values=values)
 
     def _branch(self) -> None:
@@ -149,11 +143,3 @@ class WhatIfPanel(QWidget):
         if compared(design) == with_comparison(design, None):
             design = with_comparison(design, None)
         self._inspection.edit(design, "Remove a branch")
-
-
-def _combo(name: str) -> QComboBox:
-    combo = QComboBox()
-    combo.setAccessibleName(name)
-    combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    combo.setMinimumContentsLength(8)
-    return combo

@@ -23,6 +23,7 @@ from tiapp.gui.widgets import (
     button,
     column,
     menu_button,
+    panel,
     row,
     scrolling,
     tool_button,
@@ -77,8 +78,7 @@ class InspectWorkspace(Workspace):
         buttons = (self.setup_button, self.what_if_button, self.compare_button)
         for each in buttons:
             each.setCheckable(True)
-        self.toolbar = QWidget()
-        self.toolbar.setLayout(row(*buttons, self.export_button, gap=GAP - 2))
+        self.toolbar = panel(row(*buttons, self.export_button, gap=GAP - 2))
 
     def _build(self) -> None:
         self.banner_text = ElidedLabel()
@@ -188,8 +188,7 @@ class InspectWorkspace(Workspace):
         if not self._pair_of_panes:
             ours, theirs = self._pair_of_panes = [NarrowPane(self.player), NarrowPane(self.player)]
             ours.board_chosen.connect(self._offer_board)
-            both = QWidget()
-            both.setLayout(halves := row())
+            both = panel(halves := row())
             for pane in self._pair_of_panes:
                 pane.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
                 pane.pages.tabs.turned.connect(self.inspection.show_page)
