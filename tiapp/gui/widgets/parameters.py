@@ -20,6 +20,7 @@ class ParameterForm(Form):
     def __init__(self, parameters: Sequence[Parameter] = (), sliders: bool = False) -> None:
         super().__init__(more="More parameters")
         self.rows.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
+        self.rows.setHorizontalSpacing(4)
         self._with_sliders = sliders
         self.set_parameters(parameters)
 

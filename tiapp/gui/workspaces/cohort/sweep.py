@@ -103,6 +103,7 @@ class SweepCard(Card):
         self._design: Design
         self._rows = column(gap=4)
         self.grid_button = button("Paper’s grid", self._use_grid)
+        self.grid_button.setMinimumWidth(120)  # so that long names do not widen the card
         self.add_button = menu_button("Add", "Add a setting to the sweep", "quiet", "plus")
         self.menu = self.add_button.menu()
         self.menu.aboutToShow.connect(self._fill_menu)
