@@ -103,7 +103,6 @@ class SweepCard(Card):
         self._design: Design
         self._rows = column(gap=4)
         self.grid_button = button("Paper’s grid", self._use_grid)
-        self.grid_button.setMinimumWidth(120)  # so that long names do not widen the card
         self.add_button = menu_button("Add", "Add a setting to the sweep", "quiet", "plus")
         self.menu = self.add_button.menu()
         self.menu.aboutToShow.connect(self._fill_menu)
@@ -130,7 +129,8 @@ class SweepCard(Card):
         parameters = plans.grid_parameters(design.model.declaration)
         names = " × ".join(each.symbol or each.title.lower() for each in parameters)
         whose = "Paper’s" if parameters == plans.PAPERS_GRID else "Usual"
-        self.grid_button.setText(f"{whose} grid: {names}")
+        gap = "\n" if len(names) > 16 else " "  # a button does not wrap its text
+        self.grid_button.setText(f"{whose} grid:{gap}{names}")
         self.grid_button.setAccessibleName(self.grid_button.text())
         lists = (f"{each.title}: {plans.format_values(each.grid)}" for each in parameters)
         self.grid_button.setToolTip(plain_tip("\n".join(lists)))

@@ -89,6 +89,7 @@ class WhatIfPanel(QWidget):
         if not all(parameter.structural for parameter in model.parameters):
             kinds[_SET] = _SET.capitalize()
         self.kind.offer(kinds | {edit.name: edit.title for edit in model.edits})
+        self._show_kind()
 
     def _list_interventions(self, design: Design) -> None:
         self.made.clear()
