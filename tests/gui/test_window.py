@@ -158,6 +158,13 @@ def test_an_unexpected_error_is_shown_once_and_loses_nothing(qtbot, window):
     assert window.document.design.title == "Mine"
 
 
+def test_an_error_as_the_window_closes_opens_no_dialog(window, qtbot):
+    ErrorReporter(window).report(ValueError, ValueError("late"), None)
+    window.close()
+    qtbot.wait(20)
+    assert window.findChild(QMessageBox) is None
+
+
 def test_typing_a_new_name_makes_the_folder_to_export_to(window, qtbot, tmp_path):
     def type_a_name():
         field = QApplication.activeModalWidget().findChild(QLineEdit)

@@ -140,7 +140,8 @@ class ErrorReporter(QObject):
 
     def _show(self) -> None:
         assert self._error
-        dialogs.show_error(self._window, self._error).finished.connect(self._dismissed)
+        if self._window.isVisible():  # after the close, a dialog would keep the process alive
+            dialogs.show_error(self._window, self._error).finished.connect(self._dismissed)
 
     def _dismissed(self) -> None:
         self._error = None

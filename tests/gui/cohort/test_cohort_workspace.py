@@ -260,14 +260,15 @@ def test_a_workbook_and_the_derived_tables(export, cohort, settle, tmp_path):
     assert effects["mean"].sum() == pytest.approx(100)
 
 
-def test_reloading_a_model_runs_the_cohort_again(window, settle, tmp_path, monkeypatch):
+def test_reloading_a_model_runs_the_cohort_again(qtbot, window, settle, tmp_path, monkeypatch):
     monkeypatch.setattr("tiapp.models._added", {})
     monkeypatch.setattr(dialogs, "ask_open_path", lambda *_: tmp_path / "mine.py")
     (tmp_path / "mine.py").write_text("from tests import support\nclass Mine(support.Puppet): ...")
     window.document.open(changed(window.document.design, phases=[{"name": "a", "trials": 4}]))
     cohort, runs = window.show_workspace("cohort"), []
     for _ in range(2):
-        window.commands["file.model"].trigger()
+        with qtbot.waitSignal(window.document.changed):
+            window.commands["file.model"].trigger()
         settle(cohort)
         runs.append(cohort.run)
     assert runs[0] is not runs[1] and runs[0].design == runs[1].design

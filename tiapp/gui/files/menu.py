@@ -40,6 +40,8 @@ class FileMenu(QObject):
         self._modified: int | None = None  # the file's time when it was last read or saved
         self.loader = TaskRunner(self)
         self.loader.finished.connect(self._opened)
+        self._model_loader = TaskRunner(self)
+        self._model_loader.finished.connect(self._use_model)
         self.autosave = Autosave(window)
         self.offer = RecoveryOffer(window, self.offer_to_save)
         window.body.insertWidget(1, self.offer)
@@ -98,18 +100,21 @@ class FileMenu(QObject):
 
     def load_model(self) -> None:
         """Load a user's own models from a Python file, and give the design the first of them."""
-        window, document = self._window, self._document
         title = "Load a model (this runs the file, so choose only one that you trust)"
-        if path := dialogs.ask_open_path(window, title, "Python files (*.py)"):
-            window.log.clear()  # of what the file may since have mended
-            names = load_model(path)
-            data, notes = with_model(document.design.data(), names[0])
-            if (design := parse_design(data)) == document.design:  # perhaps with other code
-                document.changed.emit()
-            document.edit(design, "Change model")
-            window.notify(f"Loaded {', '.join(names)} from {path.name}.")
-            for note in notes:
-                window.log.add(note)
+        if path := dialogs.ask_open_path(self._window, title, "Python files (*.py)"):
+            self._window.log.clear()  # of what the file may since have mended
+            self._window.notify(f"Loading {path.name}…")
+            self._model_loader.start(lambda job: (path, load_model(path)))
+
+    def _use_model(self, loaded: tuple[Path, list[str]]) -> None:
+        (path, names), document = loaded, self._document
+        data, notes = with_model(document.design.data(), names[0])
+        if (design := parse_design(data)) == document.design:  # perhaps with other code
+            document.changed.emit()
+        document.edit(design, "Change model")
+        self._window.notify(f"Loaded {', '.join(names)} from {path.name}.")
+        for note in notes:
+            self._window.log.add(note)
 
     def save(self) -> bool:
         path = self._document.path
