@@ -187,4 +187,4 @@ def test_leaving_a_design_that_has_a_problem_says_so(window):
     window.show_workspace("design")
     window.draft.edit(lambda data: data | {"phases": data["phases"][:1] * 2}, "Repeat a name")
     window.show_workspace("inspect")
-    assert "have a problem" in window.caption.text()
+    assert "has a problem" in window.caption.text()

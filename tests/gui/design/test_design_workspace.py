@@ -92,6 +92,17 @@ def test_a_half_typed_chain_survives_other_edits_and_other_workspaces(page):
     assert not page.series.problem.isVisible()
 
 
+def test_text_that_ends_in_a_mistake_leaves_the_design_as_it_was_before_the_typing(page):
+    before = page.document.design
+    retype(field(page, "boards"), "DE, CX")  # “DE” alone would do
+    assert page.draft.problems and page.document.design == before
+    retype(field(page, "boards"), "DE, CD")
+    click_row(page.phases.table, 4)
+    before = page.document.design
+    retype(field(page, "trials"), "20")  # too few for its criterion, as 2 is
+    assert page.draft.problems and page.document.design == before
+
+
 def test_a_problem_shows_at_its_field_and_can_be_undone_redone_and_reverted(page):
     click_row(page.phases.table, 4)
     retype(field(page, "trials"), "20")

@@ -4,12 +4,13 @@ The draft is worked out from the document's revision, and turns each edit into t
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from tiapp.design import DesignError, Problem, check_runnable, parse_design
+from tiapp.design import Design, DesignError, Problem, check_runnable, parse_design
 from tiapp.design.items import Data
 from tiapp.design.problems import Place
 from tiapp.errors import UserError
@@ -24,6 +25,7 @@ class _Step:
 
     merge: str
     start: Data  # before the first of them
+    design: Design  # the document's, then
 
 
 class Draft(QObject):
@@ -69,7 +71,7 @@ class Draft(QObject):
         """
         step = self._step
         if not (merge and step and step.merge == merge):
-            step = _Step(merge, self.data)
+            step = _Step(merge, self.data, self._document.design)
         valid, _, refused = self._document.revision
         try:
             data = change(step.start)
@@ -79,13 +81,15 @@ class Draft(QObject):
             if not typed:
                 raise
             data, refused = self.data, Typed(*typed, str(error))
-        try:
-            check_runnable(design := parse_design(data))
-            revision = Revision(valid if design == valid else design, {}, refused)
-        except DesignError:
-            kept = valid.data()
-            pending = {key: value for key, value in data.items() if value != kept.get(key)}
-            revision = Revision(valid, pending, refused)
+        # With a problem, the document goes back to before this step: never to half-typed text.
+        kept = step.design.data()
+        revision = Revision(
+            step.design, {k: v for k, v in data.items() if v != kept.get(k)}, refused
+        )
+        if not refused:
+            with suppress(DesignError):
+                check_runnable(design := parse_design(data))
+                revision = Revision(valid if design == valid else design)
         self._document.commit(revision, text, step)
         self._step = step
 

@@ -148,7 +148,7 @@ class DesignWorkspace(Workspace):
     def left(self) -> None:
         self._showing = False
         if self.draft.problems and self.draft.is_edited:
-            notice = "Your latest edits have a problem, so this is the design before them."
+            notice = "Your last edit has a problem, and is left out."
             self.shell.notify(notice)
 
     def show_problem(self) -> None:
