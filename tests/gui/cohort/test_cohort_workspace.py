@@ -272,3 +272,11 @@ def test_reloading_a_model_runs_the_cohort_again(qtbot, window, settle, tmp_path
         settle(cohort)
         runs.append(cohort.run)
     assert runs[0] is not runs[1] and runs[0].design == runs[1].design
+
+
+def test_a_what_if_that_every_agent_gets_is_named(window):
+    label = window.show_workspace("cohort").size_card.what_ifs
+    assert not label.isVisible()
+    steps = [{"after_trial": 12, "set": {"tau": 0.1}}]
+    window.document.edit(changed(window.document.design, interventions=steps), "Branch")
+    assert label.isVisible() and "After trial 12: τ = 0.1" in label.text()

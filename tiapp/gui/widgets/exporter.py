@@ -16,7 +16,7 @@ from tiapp.files import free_bytes
 from tiapp.gui import dialogs
 from tiapp.gui.tasks import Cancelled, Job, TaskRunner
 from tiapp.gui.widgets.progress import ProgressStrip
-from tiapp.words import listed
+from tiapp.words import counted, listed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -148,7 +148,7 @@ def _results(design: Design, inputs: list[Path], separator: str, bom: bool, fold
                 raise
             return "Export stopped, with its files marked incomplete. Repeat it to finish them."
         assert summary
-        return f"Wrote {listed([f'{name}.csv' for name in summary.sizes])} to {folder}"
+        return f"Wrote {counted(len(summary.sizes), 'table')} and design.toml to {folder}"
 
     if resume:
         return Export(folder, write)

@@ -9,7 +9,10 @@ from tiapp import limits
 from tiapp.design import Design, with_cohort
 from tiapp.gui.widgets import Card, Label, NumberBox, button, column, row, tool_button
 from tiapp.gui.widgets.form import Form
+from tiapp.gui.wording import describe
 from tiapp.gui.workspaces.cohort import plans
+
+_LISTED = 4
 
 
 class SizeCard(Card):
@@ -28,7 +31,9 @@ class SizeCard(Card):
         self._summary = Label(role="small", wrap=True)
         self.run_button = button("Run", role="primary", icon_name="play")
         self.run_button.setToolTip("Run the cohort (Ctrl+R)")
-        self.body.addLayout(column(form, row(self._summary, self.run_button, grow=[self._summary])))
+        self.what_ifs = Label(role="warning", wrap=True)
+        footer = row(self._summary, self.run_button, grow=[self._summary])
+        self.body.addLayout(column(form, self.what_ifs, footer))
 
     def set_design(self, design: Design) -> None:
         self._design, design = design, plans.cohort_of(design)
@@ -37,6 +42,9 @@ class SizeCard(Card):
             self.agents.setMinimum(1 if cohort.sweep else 2)
         self._form.set_values({"agents": cohort.agents, "seed": cohort.seed})
         self._form.labels["agents"].setText("Agents a cell" if cohort.sweep else "Agents")
+        steps = [describe(step, design) for step in design.interventions[:_LISTED]]
+        steps += [f"and {more} more"] if (more := len(design.interventions[_LISTED:])) else []
+        self.what_ifs.say("\n• ".join(["Every agent has these what-ifs:", *steps]) if steps else "")
         size = f"{cells * cohort.agents:,} agents in {cells:,} cells. " if cells > 1 else ""
         pace = "Follows each edit." if plans.is_live(design) else "Runs when asked."
         self._summary.setText(size + pace.replace(" ", "\N{NO-BREAK SPACE}"))
