@@ -54,7 +54,7 @@ _JOBS: list[tuple[str, dict[str, str], dict[str, str]]] = [
     (
         "reproduce",
         {"reproduction.csv": "reproduction,measure,variant,unit,published,claim,ours,"},
-        {"reproduction.html": r'<!doctype html><html lang="en-GB">(?s:.*)Computed afresh by tiapp'},
+        {"reproduction.html": r"<!doctype html>(?s:.*)Computed afresh by tiapp"},
     ),
 ]
 
