@@ -52,7 +52,8 @@ class Hand:
 
     def reported(self, letters):
         out = np.zeros(len(self.model.columns))
-        self.subject.write_columns(self.board(letters), -1, out)
+        for learned in (False, True):
+            self.subject.write_columns(self.board(letters), -1, learned, out)
         return {column.name: value for column, value in zip(self.model.columns, out, strict=True)}
 
     def edit(self, item, **values):

@@ -153,7 +153,7 @@ CHOOSE = "def choose(self, board): return board[0]\n"
             "def choose(self, board):\n"
             "    self.total[0] += 1\n"
             "    return board[int(self.total[0] > 70)]",
-            "two runs of it differ",
+            "does not give the same trials twice",
         ),
     ],
 )
@@ -209,5 +209,31 @@ def test_a_wrong_declaration_is_refused(load, body, message):
 
 
 def test_a_column_that_is_not_there_is_named(load):
-    with pytest.raises(ModelError, match=r"trial 1 .*no attribute 'latency'"):
+    with pytest.raises(ModelError, match=r"trial 1 .*no attribute 'latency'. Set `latency`, which"):
         results_of(load(CHOOSE + "columns = [Column('latency', 'Latency')]"))
+
+
+def test_a_rule_that_is_one_number_is_named(load):
+    with pytest.raises(ModelError, match=r"`rule_for` returned 0\.5\. Return two numbers"):
+        results_of(load(CHOOSE + "def rule_for(self, item): return 0.5"))
+
+
+def test_a_columns_method_is_called_before_learning_and_its_attribute_read_after(load, monkeypatch):
+    model = load(
+        CHOOSE + "columns = [Column('so_far', ''), Column('lessons', '')]\n"
+        "def start(self): self.lessons = 0\n"
+        "def learn(self, board, choice, rewarded): self.lessons += 1\n"
+        "def so_far(self): return self.lessons"
+    )
+    first = compiled_as_plain(model, monkeypatch).trials.head(3)
+    assert (first.so_far.tolist(), first.lessons.tolist()) == ([0, 1, 2], [1, 2, 3])
+
+
+def test_a_moment_in_python_names_the_items_as_its_subject_numbers_them(load):
+    results = results_of(load(WIN_STAY))
+    for agent in (1, 2, 3):
+        moment = tiapp.inspect(results.design, agent=agent).frame(60).moment
+        row = results.states.query("agent == @agent and trial == 60").set_index("item")
+        assert dict(zip(moment.names, moment.after.value, strict=True)) == row.value.to_dict()
+        trial = results.trials.query("agent == @agent and trial == 60")
+        assert moment.names[moment.choice] == trial.choice.item()

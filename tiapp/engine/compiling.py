@@ -32,6 +32,16 @@ _locks: dict[Model, threading.Lock] = defaultdict(threading.Lock)
 class _Obstacle(Exception):
     """What prevents a user's model from being compiled."""
 
+    headline = "runs uncompiled, and so slowly"
+
+
+class _Unrepeatable(_Obstacle):
+    headline = "does not give the same trials twice"
+
+
+class _Failing(_Obstacle):
+    headline = "is not compiled, as it failed a short test on five items"
+
 
 def can_compile(model: Model) -> bool:
     """False once compiling the model has been tried and has failed. It never waits."""
@@ -46,7 +56,7 @@ def fast_loop(model: Model) -> Loop:
             try:
                 loop = _built_in_loop(model) if model.built_in else _UsersLoop(model)
             except _Obstacle as obstacle:
-                message = f"“{model.name}” runs uncompiled, and so slowly: {obstacle}"
+                message = f"“{model.name}” {obstacle.headline}: {obstacle}"
                 logging.getLogger("tiapp").warning(message)
                 loop = run_trials
             _loops[model] = loop
@@ -77,9 +87,7 @@ class _UsersLoop:
             (started := model.copy(prepared)).begin_agent(0, 0)
             expected = self._short_run(run_trials, trained := model.copy(prepared))
         except (Exception, SystemExit) as error:
-            raise _Obstacle(
-                f"a short run on five items failed. {located(error, model.files)}"
-            ) from None
+            raise _Failing(located(error, model.files)) from None
         for name, first in vars(started).items():
             later = vars(trained).get(name, first)
             if scalar_type(later) is float and scalar_type(first) in (int, bool):
@@ -96,9 +104,8 @@ class _UsersLoop:
             if ours.dtype.names and np.array_equal(ours, theirs):
                 continue
             if ours.dtype.names or not np.allclose(ours, theirs, 1e-9, 1e-12, equal_nan=True):
-                raise _Obstacle(
-                    "two runs of it differ. Draw only from self.random, and set up all that it "
-                    "learns in `start`."
+                raise _Unrepeatable(
+                    "draw only from self.random, and set up all it learns in `start`."
                 )
 
     def __call__(self, subject: Any, plan: Plan, state: RunState, log: Log, limit: int) -> None:

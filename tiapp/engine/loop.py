@@ -28,6 +28,9 @@ def run_trials(subject: Adapter, plan: Plan, state: RunState, log: Log, limit: i
                 now["fault"] = -1 - intended
                 break
             judge(plan, state, intended)
+            answer = plan.sets[now["set"]]["answer"]
+            if len(log.reports) > 0:
+                subject.write_columns(board, answer, False, log.reports[row])
             if now["rewarded"] != PROBE:
                 subject.learn_position(board, now["position"], now["rewarded"] == 1)
             correction = now["inserted"] < 0 and now["corrections"] > 0
@@ -35,8 +38,7 @@ def run_trials(subject: Adapter, plan: Plan, state: RunState, log: Log, limit: i
 
             if len(log.trials) > 0:
                 if len(log.reports) > 0:
-                    answer = plan.sets[now["set"]]["answer"]
-                    subject.write_columns(board, answer, log.reports[row])
+                    subject.write_columns(board, answer, True, log.reports[row])
                 if len(log.observed) > 0:
                     subject.write_variables(log.observed[row])
                 _log_trial(plan, state, log, correction)

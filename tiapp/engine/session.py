@@ -32,8 +32,13 @@ class Frame:
     """How things stood after one trial. Trial 0 is the subject before it has seen anything."""
 
     trial: int
-    moment: Moment
+    in_series: Moment  # with the items numbered as in the series, as the engine's logs are
     rules: np.ndarray | None  # [item, priority or lean], for `tiapp.engine.stacks`
+
+    @property
+    def moment(self) -> Moment:
+        """The trial, with the items numbered as its subject knows them."""
+        return self.in_series.as_seen()
 
     def __repr__(self) -> str:
         return f"<Frame after trial {self.trial:,}: {self.moment!r}>"

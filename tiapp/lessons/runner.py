@@ -125,7 +125,7 @@ class LessonRunner:
         if not (wanted >= 0).any():
             raise UserError(f"none of the {fact.sets} has a right answer.")
         shown = boards[wanted >= 0, : len(sets[0])]
-        chances = probe(session.model, frame.moment.after, shown, self._cancel)
+        chances = probe(session.model, frame.in_series.after, shown, self._cancel)
         return 100 * float((chances * (shown == wanted[wanted >= 0, None])).sum(axis=1).mean())
 
 
@@ -139,7 +139,7 @@ def _error_trials(session: Session, fact: Fact, trial: int) -> np.ndarray:
 
 
 def _observed(session: Session, frame: Frame, fact: Fact) -> Value:
-    moment, model, series = frame.moment, session.model, session.design.series
+    moment, model, series = frame.in_series, session.model, session.design.series
     if fact.measure == "trial":
         return frame.trial
     if fact.measure == "stack":
@@ -171,7 +171,7 @@ def _observed(session: Session, frame: Frame, fact: Fact) -> Value:
 def _chart(session: Session, frame: Frame, title: str) -> Chart:
     titles = []
     for view in session.model.views:
-        for chart in view.draw(frame.moment):
+        for chart in view.draw(frame.in_series):
             if chart.title.startswith(title):
                 return chart
             titles.append(chart.title)

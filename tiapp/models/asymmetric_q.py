@@ -90,6 +90,7 @@ class AsymmetricQ(ValueModel):
         self.beta = 1 / self.tau
 
     def steps(self, winner: float, loser: float) -> tuple[float, float]:
+        """The learning rule: each moves towards ±1 less η times their gap, and never back."""
         apart = self.eta * (winner - loser)
         up, down = max(1 - apart - winner, 0.0), min(apart - 1 - loser, 0.0)
         return self.alpha_plus * up, self.alpha_minus * down

@@ -7,7 +7,7 @@ from tiapp.models.base import Board, Explanation, Moment, Parameter, view
 from tiapp.models.base.narration import PROBE, change, describe_choice, each_item, figure
 from tiapp.models.families import wynne
 from tiapp.models.families.boards import PSEUDO_TRIADS, over_pairs, pair_chart, pair_share
-from tiapp.models.families.wynne import WynneModel
+from tiapp.models.rescorla_wagner import RescorlaWagner
 
 HELP = f"""\
 The Rescorla-Wagner model, with a further value for each item *within each pair*. That lets it learn
@@ -44,7 +44,7 @@ GAMMA = Parameter(
 )
 
 
-class Configural(WynneModel):
+class Configural(RescorlaWagner):
     title = "Configural"
     summary = "Rescorla-Wagner, plus a value for each item within each pair (after Wynne 1995)."
     help = HELP
@@ -52,14 +52,14 @@ class Configural(WynneModel):
     gamma: float
 
     def start(self) -> None:
-        WynneModel.start(self)
+        RescorlaWagner.start(self)
         self.pairs = np.zeros((len(self.items), len(self.items)))  # C[item, the item beside it]
 
     def strength(self, board: Board, item: int) -> float:
         return self.value[item] + self.common + self.gamma * over_pairs(self.pairs, board, item)
 
     def learn(self, board: Board, choice: int, rewarded: bool) -> None:
-        WynneModel.learn(self, board, choice, rewarded)
+        RescorlaWagner.learn(self, board, choice, rewarded)
         for position, other in enumerate(board):
             error = int(rewarded) - self.pairs[choice, other]
             self.pairs[choice, other] += pair_share(board, choice, position) * self.alpha * error

@@ -49,7 +49,11 @@ class OneTier(TierModel):
         return self.attend(board)
 
     def learn(self, board: Board, choice: int, rewarded: bool) -> None:
-        admit(self.weight, board)
+        """Equation 1. X is the item taken, and Y another on the board.
+
+        Rewarded, and w(X) − w(Y) < τ: add δ to w(X). Not rewarded: add δ to w(Y). Renormalise.
+        """
+        admit(self.weight, board)  # a new item starts at 1/N
         self.reinforce(choice, another(board, choice, self.stream), rewarded)
 
     def chances(self, board: Board) -> np.ndarray:

@@ -39,6 +39,7 @@ class QLearning(ValueModel):
     alpha: float
 
     def steps(self, winner: float, loser: float) -> tuple[float, float]:
+        """The learning rule: Q(w) += α (1 − Q(w)), and Q(l) −= α Q(l)."""
         return self.alpha * (1 - winner), -self.alpha * loser
 
     def arithmetic(self, winner: float, loser: float) -> tuple[str, str]:

@@ -29,14 +29,18 @@ The extension is ours: shares are taken of all three strengths, and learning is 
 
 
 class RescorlaWagner(wynne.WynneModel):
-    """It learns by `WynneModel.learn`, the Rescorla-Wagner rule."""
-
     title = "Rescorla-Wagner"
     summary = (
         "Conditions only the item taken, by the error in the reward expected (after Wynne 1995)."
     )
     help = HELP
     parameters = wynne.PARAMETERS
+
+    def learn(self, board: Board, choice: int, rewarded: bool) -> None:
+        """V(choice) and Z each gain α (R − V(choice) − Z)."""
+        step = self.alpha * (int(rewarded) - self.value[choice] - self.common)
+        self.value[choice] += step
+        self.common += step
 
     def strength(self, board: Board, item: int) -> float:
         return self.value[item] + self.common

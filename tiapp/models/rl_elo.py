@@ -48,6 +48,7 @@ class RlElo(ValueModel):
     alpha: float
 
     def steps(self, winner: float, loser: float) -> tuple[float, float]:
+        """The learning rule: the winner takes α times the chance that it had of losing."""
         surprise = logistic(self.beta * (loser - winner))
         return self.alpha * surprise, -self.alpha * surprise
 

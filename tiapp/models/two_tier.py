@@ -87,7 +87,11 @@ class TwoTier(TierModel):
         return item if self.action == SELECT else another(board, item, self.stream)
 
     def learn(self, board: Board, choice: int, rewarded: bool) -> None:
-        rules.admit(self.weight, board)
+        """Equation 1, in each tier. X is what the agent acted on, and Y its alternative.
+
+        Rewarded, and w(X) − w(Y) < τ: add δ to w(X). Not rewarded: add δ to w(Y). Renormalise.
+        """
+        rules.admit(self.weight, board)  # a new item starts at 1/N
         item = self.attended
         self.action = used = SELECT if choice == item else AVOID
         # The first tier: the item attended against its alternative.

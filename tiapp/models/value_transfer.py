@@ -51,6 +51,7 @@ class ValueTransfer(ValueModel):
     theta: float
 
     def steps(self, winner: float, loser: float) -> tuple[float, float]:
+        """The learning rule: each moves towards ±1, and the loser gains θ of the winner's value."""
         return self.alpha * (1 - winner), self.alpha * (-1 - loser) + self.theta * winner
 
     def arithmetic(self, winner: float, loser: float) -> tuple[str, str]:

@@ -130,7 +130,7 @@ class Scene:
 
     @property
     def moment(self) -> Moment:
-        return self.frame.moment
+        return self.frame.in_series
 
     @property
     def learned(self) -> int:

@@ -59,13 +59,13 @@ class SceneSource:
         for each in (*(each for each in wanted[:-1] if each not in rasters), trial):
             frame = session.frame(each, cancel)
             if model.has_raster and each:
-                rasters[each] = model.raster(frame.moment)
+                rasters[each] = model.raster(frame.in_series)
         self._rasters = rasters
         return Scene(
             self.run(),
             frame,
-            model.explain(frame.moment) if trial else None,
-            model.rules(frame.moment.before),
+            model.explain(frame.in_series) if trial else None,
+            model.rules(frame.in_series.before),
             tuple(rasters[each] for each in wanted),
         )
 

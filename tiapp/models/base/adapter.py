@@ -18,6 +18,7 @@ from tiapp.models.base.random import bits, new_stream, reseed, shuffle
 from tiapp.models.base.subject import Subject
 from tiapp.models.base.vetting import (
     as_index,
+    as_rule,
     by_item,
     look,
     look_at_chances,
@@ -39,7 +40,7 @@ class Adapter(Subject):
 
     _fault_count: int
     _variables_into: Callable[[np.ndarray], None]
-    _columns_into: Callable[[Board, int, np.ndarray], None]
+    _columns_into: Callable[[Board, int, bool, np.ndarray], None]
 
     def __init__(self, values: Values, task: Task) -> None:
         self._given = dict(values), task if type(self).pretrained else Task(task.names)
@@ -76,17 +77,17 @@ class Adapter(Subject):
     def write_rules(self, out: np.ndarray) -> None:
         """Fill `out[item]` with its rule's priority and lean."""
         for item in range(len(out)):
-            priority, lean = self.rule_for(int(self._item_numbers[item]))
+            priority, lean = as_rule(self.rule_for(int(self._item_numbers[item])))
             out[item, 0], out[item, 1] = priority, math.nan if math.isnan(priority) else lean
 
     def write_variables(self, out: np.ndarray) -> None:
         """Fill `out[variable, item]`. A variable that is not per item goes under item 0."""
         _look_at_variables(self, out)
 
-    def write_columns(self, board: np.ndarray, answer: int, out: np.ndarray) -> None:
-        """Fill `out[column]`, given the right item or -1."""
+    def write_columns(self, board: np.ndarray, answer: int, learned: bool, out: np.ndarray) -> None:
+        """Fill `out[column]`: from methods before learning, and from attributes after it."""
         seen_answer = int(self._item_numbers[answer]) if answer >= 0 else -1
-        _look_at_columns(self, self.board_as_seen(board), seen_answer, out)
+        _look_at_columns(self, self.board_as_seen(board), seen_answer, learned, out)
 
 
 def _seed_twister(subject: Any, number: np.uint64) -> None:
@@ -152,9 +153,11 @@ def _look_at_variables(subject: Adapter, out: np.ndarray) -> None:
     look(subject, subject._variables_into, out)
 
 
-@compiled_as(lambda subject, board, answer, out: subject._columns_into(board, answer, out))
-def _look_at_columns(subject: Adapter, board: Board, answer: int, out: np.ndarray) -> None:
-    look(subject, subject._columns_into, board, answer, out)
+@compiled_as(lambda subject, *given: subject._columns_into(*given))
+def _look_at_columns(
+    subject: Adapter, board: Board, answer: int, learned: bool, out: np.ndarray
+) -> None:
+    look(subject, subject._columns_into, board, answer, learned, out)
 
 
 def _series_item(subject: Adapter, number: float) -> float:
@@ -173,7 +176,7 @@ def adapted(kind: type[Subject], variables: Sequence[Variable], built_in: bool) 
     members: dict[str, Any] = {
         "_fault_count": len(kind.faults),
         "_variables_into": _method("out", _variable_lines(kind, variables)),
-        "_columns_into": _method("board, answer, out", _column_lines(kind, kind.columns)),
+        "_columns_into": _method("board, answer, learned, out", _column_lines(kind, kind.columns)),
         "__module__": kind.__module__,
     }
     if kind.chances is Subject.chances:
@@ -212,7 +215,7 @@ def _column_lines(kind: type[Subject], columns: Sequence[Column]) -> list[str]:
         "item": "_series_item(self, as_index({value}, {name!r}, len(self._item_numbers)))",
     }
     return [
-        f"out[{index}] = "
+        f"if learned == {not inspect.isfunction(getattr(kind, c.name, None))}: out[{index}] = "
         + forms[c.kind].format(value=_reading(kind, c.name), name=c.name, words=len(c.words))
         for index, c in enumerate(columns)
     ]

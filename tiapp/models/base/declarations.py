@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar
 
 from tiapp.charts import Chart
@@ -40,10 +40,11 @@ class Variable:
 
 @dataclass(frozen=True)
 class Column:
-    """A model's own column in trials.csv, read after each trial.
+    """A model's own column in trials.csv.
 
-    `name` is an attribute or a method of the subject. A method may take `board`, and `answer`: the
-    right item, or -1. It gives a number, an item, or an index of `words`. NaN leaves a cell empty.
+    `name` is an attribute of the subject, which is read at the end of each trial, or a method,
+    which is called between choosing and learning. A method may take `board`, and `answer`: the
+    right item or -1. It gives a number, an item, or an index of `words`. NaN is an empty cell.
     """
 
     name: str
@@ -66,6 +67,7 @@ class Moment:
     answer: int | None = None  # the right item, if there is one
     rewarded: bool | None = None  # None on a probe
     learned: Any = None  # the subject as the trial left it, if an intervention then changed it
+    own_numbers: bool = False  # items have the subject's numbers, and not the series'
 
     def __repr__(self) -> str:
         shown = ", ".join(self.names[item] for item in self.board)
@@ -81,6 +83,19 @@ class Moment:
     def overruled(self) -> bool:
         """Whether the subject was made to take another item than it chose."""
         return self.choice != self.board[self.intended]
+
+    def as_seen(self) -> "Moment":
+        """The same trial, with the items numbered as this subject knows them."""
+        if self.own_numbers:
+            return self
+        numbers = self.after._item_numbers.tolist()
+        return replace(
+            self,
+            names=tuple(name for _, name in sorted(zip(numbers, self.names, strict=True))),
+            board=tuple(numbers[item] for item in self.board),
+            answer=None if self.answer is None else numbers[self.answer],
+            own_numbers=True,
+        )
 
     def name_at(self, position: int) -> str:
         return self.names[self.board[position]]

@@ -138,19 +138,16 @@ class Model:
             if self.built_in or isinstance(error, ModelError):
                 raise
             cause = located(error, self.files)
+            declared = {each.name for each in self.columns} | {each.name for each in self.variables}
+            if isinstance(error, AttributeError) and error.name in declared:
+                cause += (
+                    f". Set `{error.name}`, which it lists as a column or variable, in `start`."
+                )
             raise ModelError(f"The model “{self.name}” failed{when()}: {cause}") from error
 
     def _ask(self, method: Callable[..., Any], moment: Moment, *arguments: Any) -> Any:
-        """Call a method of the subject, on the moment in that subject's own item numbers."""
-        numbers = moment.after._item_numbers
-        seen = replace(
-            moment,
-            names=tuple(moment.names[item] for item in np.argsort(numbers)),
-            board=tuple(numbers[list(moment.board)].tolist()),
-            answer=None if moment.answer is None else int(numbers[moment.answer]),
-        )
         with self.blamed():
-            return method(moment.after, seen, *arguments)
+            return method(moment.after, moment.as_seen(), *arguments)
 
 
 _received: dict[tuple[type[Subject], str], Model] = {}

@@ -103,6 +103,17 @@ def value_list(subject: Any) -> list[float]:
     return by_item(look(subject, subject.values), "values", len(subject._item_numbers))
 
 
+@compiled_as(lambda given: given)
+def as_rule(given: Any) -> tuple[float, float]:
+    try:
+        priority, lean = given
+        return float(priority), float(lean)
+    except (TypeError, ValueError):
+        raise UserError(
+            f"`rule_for` returned {given!r:.80}. Return two numbers: a priority and a lean."
+        ) from None
+
+
 def _compiled_index(given: float, name: str, count: int) -> float:
     if given >= count:
         raise ValueError

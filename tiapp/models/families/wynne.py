@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from tiapp.models.base import Board, Moment, Variable, narration
+from tiapp.models.base import Board, Moment, Parameter, Variable, narration
 from tiapp.models.families.boards import is_first
 from tiapp.models.families.softmax import SoftmaxModel, learning_rate, sharpness
 
 START = 0.1  # from 0, an item once rewarded would keep its share however often it then failed
 FLOOR = 0.001  # at 0, a strength that only nears it would beat one below it for ever
-PARAMETERS = (learning_rate(0.1, fit=(0.001, 0.5)), sharpness(20.0))
+PARAMETERS: tuple[Parameter, ...] = (learning_rate(0.1, fit=(0.001, 0.5)), sharpness(20.0))
 
 LEARNING = f"""\
 Only the item taken, c, is learned about. R is 1 if it was rewarded and otherwise 0. Z is the value
@@ -30,7 +30,7 @@ does."""
 
 
 class WynneModel(SoftmaxModel):
-    """A model of this family supplies each item's `strength`."""
+    """A model of this family supplies `learn`, and each item's `strength`."""
 
     variables = (Variable("common", "Common cue", per_item=False),)
     alpha: float
@@ -45,11 +45,6 @@ class WynneModel(SoftmaxModel):
 
     def values(self) -> np.ndarray:
         return self.value
-
-    def learn(self, board: Board, choice: int, rewarded: bool) -> None:
-        step = self.alpha * (int(rewarded) - self.value[choice] - self.common)
-        self.value[choice] += step
-        self.common += step
 
     def chances(self, board: Board) -> np.ndarray:
         """Wynne's rule: a softmax over each item's share of the strengths on the board."""
