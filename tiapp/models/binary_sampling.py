@@ -57,7 +57,8 @@ class BinarySampling(Subject):
     def choose(self, board: Board) -> int:
         best, count = self.span(board)
         first = below(self.stream, count)
-        second = (first + 1 + below(self.stream, count - 1)) % count
+        second = first + 1 + below(self.stream, count - 1)
+        second = second if second < count else second - count
         better, worse = best + min(first, second), best + max(first, second)
         rank = better if happens(self.stream, self.chance_of_better(better, worse)) else worse
         self.sampled_1, self.sampled_2 = self.series[better], self.series[worse]
@@ -67,8 +68,9 @@ class BinarySampling(Subject):
     def span(self, board: Board) -> tuple[int, int]:
         """The best rank on the board, and how many ranks there are from it to the worst."""
         best, worst = len(self.series), 0
-        for item in board:
-            best, worst = min(best, self.ranks[item]), max(worst, self.ranks[item])
+        for position in range(len(board)):
+            rank = self.ranks[board[position]]
+            best, worst = min(best, rank), max(worst, rank)
         return best, worst - best + 1
 
     def chance_of_better(self, better: int, worse: int) -> float:

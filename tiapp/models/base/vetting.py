@@ -68,9 +68,10 @@ def total_weight(weights: Any, board: Board) -> float:
 
 
 def _compiled_position(choice: int, board: Board, faults: int) -> int:
-    for position in range(len(board)):
-        if board[position] == choice:
-            return position
+    """Without a branch that turns on the choice, which the processor could not predict."""
+    left, middle, right = board[0] == choice, board[1] == choice, board[-1] == choice
+    if left | middle | right:
+        return (1 - left) * (2 - middle)
     if not -faults <= choice < 0:
         raise ValueError
     return int(choice)

@@ -71,21 +71,26 @@ class _Attributes(templates.AttributeTemplate):
         return subject.type_of(name)
 
 
-def _uncounted(builder: Any, array: Any) -> Any:
-    """The array without its owner. Counting references would take most of a trial's time."""
-    return builder.insert_value(array, array.type.elements[0](None), 0)
+def _uncounted(builder: Any, kind: Any, value: Any) -> Any:
+    """Arrays without their owners. Counting references would take most of a trial's time."""
+    if isinstance(kind, types.Array):
+        return builder.insert_value(value, value.type.elements[0](None), 0)
+    for index, each in enumerate(kind if isinstance(kind, types.BaseTuple) else ()):
+        part = _uncounted(builder, each, builder.extract_value(value, index))
+        value = builder.insert_value(value, part, index)
+    return value
 
 
 @extending.intrinsic
 def borrowed(typing: Any, values: Any) -> Any:
-    return values(values), lambda context, builder, _, given: _uncounted(builder, given[0])
+    return values(values), lambda context, builder, _, given: _uncounted(builder, values, given[0])
 
 
 @extending.lower_getattr_generic(SubjectType)
 def _get(context: Any, builder: Any, subject: Any, pointer: Any, name: str) -> Any:
     value = builder.load(_field_pointer(context, builder, subject, pointer, name))
     if subject.lends_arrays and isinstance(subject.type_of(name), types.Array):
-        return _uncounted(builder, value)
+        return _uncounted(builder, subject.type_of(name), value)
     return imputils.impl_ret_borrowed(context, builder, subject.type_of(name), value)
 
 

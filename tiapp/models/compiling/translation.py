@@ -60,12 +60,12 @@ class Translator:
         """A dispatcher from the attributes and arguments to the result and the assigned ones."""
         if numba.config.DISABLE_JIT:
             return None
-        inner, leave = self._translated(function, []), extensions.leave
+        inner, leave, lend = self._translated(function, []), extensions.leave, extensions.borrowed
         enter = extensions.entering(subject_type, names)
 
         def entry(fields: Any, *arguments: Any) -> Any:
             subject = enter(fields)
-            result = inner(subject, *arguments)
+            result = inner(subject, *lend(arguments))
             return result, leave(subject)[:assigned]
 
         entry.__qualname__ = f"entry_{self._fingerprint}"
