@@ -6,7 +6,7 @@ import numpy as np
 
 from tiapp.charts import Chart, Raster
 from tiapp.models.base import Board, Column, Explanation, Moment, Parameter, Variable, edit, view
-from tiapp.models.base.random import below, bits
+from tiapp.models.base.random import below, bits, pick
 from tiapp.models.ca3 import explanation, spikes, views
 from tiapp.models.ca3.decoding import (
     decode,
@@ -17,6 +17,7 @@ from tiapp.models.ca3.decoding import (
     rival_evidence,
     strength,
 )
+from tiapp.models.ca3.forecast import imagine
 from tiapp.models.ca3.network import (
     begin,
     drive,
@@ -28,6 +29,7 @@ from tiapp.models.ca3.network import (
 )
 from tiapp.models.ca3.parameters import PARAMETERS, departures, validate
 from tiapp.models.ca3.state import SILENT, Network
+from tiapp.models.families.softmax import SoftmaxModel
 
 HELP = """\
 A sparse recurrent network of binary neurons learns each trial as a sequence: the items on the
@@ -92,14 +94,15 @@ class CA3(Network):
     help = HELP
     parameters = PARAMETERS
     variables = (
-        Variable("evidence", "Evidence (mean cosine)"),
+        Variable("evidence", "Evidence (forecast or cosine)"),
         Variable("test_activity", "Activity in the test", per_item=False),
         Variable("training_activity", "Activity in training", per_item=False),
     )
     columns = (
         Column("decoding_strength", "Decoding strength"),
+        Column("forecast_difference", "Difference in forecast"),
         Column("cosine_difference", "Difference in cosine"),
-        Column("guessed", "Guessed, as the cosines tied"),
+        Column("guessed", "Guessed, as the evidence tied"),
         Column("test_activity", "Activity in the test"),
         Column("training_activity", "Activity in training"),
     )
@@ -113,11 +116,33 @@ class CA3(Network):
         self.outcomes[:] = -1
         self.tested[:] = SILENT
         self.trained[:] = SILENT
-        self.cosines[:] = 0.0
+        self.imagined[:] = SILENT
+        self.cosines[:] = self.expectations[:] = 0.0
         self.evidence[:] = math.nan
         self.test_activity = self.training_activity = math.nan
 
     def choose(self, board: Board) -> int:
+        choice = self.choose_by_forecast(board) if self.by_forecast else self.choose_by_goal(board)
+        saturated = self.test_activity > min(5.0 * self.activity, (1.0 + self.activity) / 2.0)
+        return SATURATED if saturated else choice
+
+    def choose_by_forecast(self, board: Board) -> int:
+        """Imagine taking each item, and favour the one that is expected to end best."""
+        imagine(self, board)
+        self.test_activity, self.training_activity = mean_activity(self.imagined[0]), math.nan
+        return board[pick(self.stream, SoftmaxModel.chances(self, board), len(board))]
+
+    def score(self, board: Board, item: int) -> float:
+        return self.evidence[item] / max(self.noise, 1e-12)
+
+    def chances(self, board: Board) -> np.ndarray:
+        """From the very forecasts that `choose` would make next."""
+        unused = self.stream[0]
+        imagine(self, board)
+        self.stream[0] = unused
+        return SoftmaxModel.chances(self, board)
+
+    def choose_by_goal(self, board: Board) -> int:
         """Show the board with part of the + code on, let the network run, and decode it."""
         begin(self, self.tested, board)
         cued = self.tested[1:] if self.goal_held else self.tested[1 : 1 + self.steps]
@@ -135,9 +160,6 @@ class CA3(Network):
                 ties += 1
                 if below(self.stream, ties) == 0:
                     choice = item
-
-        if self.test_activity > min(5.0 * self.activity, (1.0 + self.activity) / 2.0):
-            return SATURATED
         return choice if response > 0 else DIED
 
     def learn(self, board: Board, choice: int, rewarded: bool) -> None:
@@ -157,9 +179,17 @@ class CA3(Network):
     def decoding_strength(self, board: Board, answer: int) -> float:
         if answer < 0:
             return math.nan
-        return strength(self.evidence[answer], rival_evidence(self, board, answer))
+        own, rival = self.evidence[answer], rival_evidence(self, board, answer)
+        # A forecast lies from −1 to 1, so it is compared as the share that goes to +.
+        return strength(own + 1, rival + 1) if self.by_forecast else strength(own, rival)
+
+    def forecast_difference(self, board: Board, answer: int) -> float:
+        return self.lead(board, answer) if self.by_forecast else math.nan
 
     def cosine_difference(self, board: Board, answer: int) -> float:
+        return math.nan if self.by_forecast else self.lead(board, answer)
+
+    def lead(self, board: Board, answer: int) -> float:
         if answer < 0:
             return math.nan
         return self.evidence[answer] - rival_evidence(self, board, answer)

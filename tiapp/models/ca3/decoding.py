@@ -112,7 +112,7 @@ def decode(net: Network, board: Board, item: int, cosines: np.ndarray) -> float:
 
 def rival_evidence(net: Network, board: Board, item: int) -> float:
     """The evidence for the strongest item on the board other than `item`."""
-    rival = 0.0
+    rival = -1.0
     for other in board:
         if other != item:
             rival = max(rival, net.evidence[other])

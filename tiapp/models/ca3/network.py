@@ -100,9 +100,11 @@ def _list_active(firing: np.ndarray, active: np.ndarray) -> int:
     return int(count)
 
 
-def _fire(net: Network, active: np.ndarray, firing: np.ndarray, gain: float) -> None:
+def _fire(
+    net: Network, excitation: np.ndarray, active: np.ndarray, firing: np.ndarray, gain: float
+) -> None:
     """Add to the driven neurons those with y = E / (E + inhibition) above a half."""
-    excitation, scale, silenced = net.excitation, net.scale, net.silenced
+    scale, silenced = net.scale, net.silenced
     feedback, driven = 0.0, 0
     for neuron in active:
         feedback += net.to_interneuron[neuron]
@@ -114,7 +116,6 @@ def _fire(net: Network, active: np.ndarray, firing: np.ndarray, gain: float) -> 
     for neuron in range(len(firing)):
         fires = (excitation[neuron] * scale[neuron] > inhibition) & (not silenced[neuron])
         firing[neuron] = max(firing[neuron], np.uint8(fires))
-        excitation[neuron] = 0.0
 
 
 def _fetch_next(net: Network, neurons: np.ndarray, index: int) -> None:
@@ -127,12 +128,18 @@ def _fetch_next(net: Network, neurons: np.ndarray, index: int) -> None:
             prefetch(net.raw, synapse + 16)
 
 
-def _excite(net: Network, neuron: int) -> None:
-    excitation = net.excitation
+def _excite(net: Network, neuron: int, excitation: np.ndarray, sign: float) -> None:
     start, stop = net.first[neuron], net.first[neuron + 1]
     targets, raw = net.target[start:stop], net.raw[start:stop]
     for k in range(len(raw)):
-        excitation[targets[k]] += raw[k]
+        excitation[targets[k]] += np.float32(sign) * raw[k]
+
+
+def _send(net: Network, neurons: np.ndarray, excitation: np.ndarray, sign: float) -> None:
+    """Add what these neurons' spikes send to `excitation` or, with a sign of −1, take it away."""
+    for index, neuron in enumerate(neurons):
+        _fetch_next(net, neurons, index)
+        _excite(net, neuron, excitation, sign)
 
 
 def _potentiate(net: Network, neuron: int, and_excite: bool) -> None:
@@ -150,10 +157,41 @@ def run(net: Network, firing: np.ndarray, gain: float) -> None:
     """Fill in a record whose start and inputs are marked, with inhibition × `gain`. No learning."""
     for step in range(1, len(firing)):
         active = net.active[: _list_active(firing[step - 1], net.active)]
-        for index, neuron in enumerate(active):
-            _fetch_next(net, active, index)
-            _excite(net, neuron)
-        _fire(net, active, firing[step], gain)
+        _send(net, active, net.excitation, 1.0)
+        _fire(net, net.excitation, active, firing[step], gain)
+        net.excitation[:] = 0.0
+
+
+def run_on(net: Network, firing: np.ndarray, excitation: np.ndarray, fresh: bool) -> None:
+    """As `run`, leaving in `excitation` what the last step sends. Unless `fresh`, it begins as what
+    the first step sends.
+
+    Where most neurons go on firing, only those that start or stop are visited.
+    """
+    active = net.active[: _list_active(firing[0], net.active)]
+    if fresh:
+        _send(net, active, excitation, 1.0)
+    for step in range(1, len(firing)):
+        _fire(net, excitation, active, firing[step], 1.0)
+        stopped = net.order[: _list_unmatched(active, firing[step], net.order)]
+        kept = len(active) - len(stopped)
+        active = net.active[: _list_active(firing[step], net.active)]
+        if len(stopped) < kept:
+            _send(net, stopped, excitation, -1.0)
+            started = net.order[: _list_unmatched(active, firing[step - 1], net.order)]
+            _send(net, started, excitation, 1.0)
+        else:
+            excitation[:] = 0.0
+            _send(net, active, excitation, 1.0)
+
+
+def _list_unmatched(neurons: np.ndarray, firing: np.ndarray, out: np.ndarray) -> int:
+    """List those of these neurons that are silent in `firing`, and return how many there are."""
+    count = np.uint64(0)
+    for neuron in neurons:
+        out[count] = neuron
+        count += np.uint64(firing[neuron] == SILENT)
+    return int(count)
 
 
 def run_learning(net: Network, firing: np.ndarray) -> None:
@@ -167,11 +205,12 @@ def run_learning(net: Network, firing: np.ndarray) -> None:
         for index, neuron in enumerate(active):
             _fetch_next(net, active, index)
             if last_fired[neuron] < 0:
-                _excite(net, neuron)
+                _excite(net, neuron, net.excitation, 1.0)
             else:
                 _potentiate(net, neuron, True)
             last_fired[neuron] = step - 1
-        _fire(net, active, firing[step], 1.0)
+        _fire(net, net.excitation, active, firing[step], 1.0)
+        net.excitation[:] = 0.0
 
         spare = net.order if step % 2 else net.active
         before, active = active, spare[: _list_active(firing[step], spare)]

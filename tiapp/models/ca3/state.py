@@ -5,7 +5,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from tiapp.models.base import Subject, Values
+from tiapp.models.base import Values
+from tiapp.models.families.softmax import SoftmaxModel
 
 SILENT, FIRED, DRIVEN = 0, 1, 2  # the values in a record of firing
 PAPER = {  # all that the paper fixes
@@ -19,7 +20,7 @@ PAPER = {  # all that the paper fixes
 }
 
 
-class Network(Subject):
+class Network(SoftmaxModel):
     """Synapses are listed by their presynaptic neuron. A weight is `raw` × its target's `scale`."""
 
     steps: int  # that each pattern lasts
@@ -31,6 +32,7 @@ class Network(Subject):
     dropout: float
     goal_fraction: float
     goal_held: bool
+    noise: float
 
     first: np.ndarray  # [neuron]: where its synapses begin; one more entry ends the last
     target: np.ndarray  # [synapse]
@@ -45,17 +47,22 @@ class Network(Subject):
     tested: np.ndarray  # [step, neuron]: the latest test; step 0 is the random start
     trained: np.ndarray  # [step, neuron]: the latest training sequence
     cosines: np.ndarray  # [position, step]: of the latest test with each candidate
-    evidence: np.ndarray  # [item]: its mean cosine in the latest test, or NaN
+    imagined: np.ndarray  # [position, step, neuron]: the board, then the decision to take that item
+    expectations: np.ndarray  # [position, + or −]: the excitation that its last step sends there
+    evidence: np.ndarray  # [item]: its forecast or its mean cosine in the latest test, or NaN
     test_activity: float
     training_activity: float  # NaN unless training followed the latest test
 
     excitation: np.ndarray  # scratch from here on
+    carried: np.ndarray  # excitation that is carried from step to step
+    after_seeing: np.ndarray
     pending: np.ndarray  # [step, neuron]: potentiation owed from inputs that last fired then
     last_fired: np.ndarray
     active: np.ndarray
     order: np.ndarray
 
     def prepare(self) -> None:
+        super().prepare()
         values, items = vars(self), len(self.items)
         # The codes are laid out as items, decisions, + and −.
         self.item_code, self.decision_code, self.outcome_code = code_sizes(values, items)
@@ -66,6 +73,7 @@ class Network(Subject):
         self.read_from = 1 + self.steps + values["read_delay"]  # a test's first decoded step
         # A test with no more spikes of its own than this, a step, is run again.
         self.faintest = (1 - _leeway(values)) * active_neurons(values) / 3
+        self.has_chances = self.by_forecast = values["decoder"] == "forecast"
         self.by_states = values["decoder"] == "training-states"
         if "raw" not in values:  # the arrays are large, so each agent in turn uses the same ones
             values.update({name: np.zeros(*form) for name, form in shapes(values, items).items()})
@@ -152,8 +160,12 @@ def shapes(values: Values, items: int) -> dict[str, tuple[tuple[int, ...], type]
         "tested": ((1 + test_steps, neurons), np.uint8),
         "trained": ((1 + 3 * steps, neurons), np.uint8),
         "cosines": ((3, 1 + test_steps), np.float64),
+        "imagined": ((3, 1 + 2 * steps, neurons), np.uint8),
+        "expectations": ((3, 2), np.float64),
         "evidence": ((items,), np.float64),
         "excitation": ((neurons,), np.float32),
+        "carried": ((neurons,), np.float32),
+        "after_seeing": ((neurons,), np.float32),
         "pending": ((3 * steps, neurons), np.float32),
         "last_fired": ((neurons,), np.int8),
         "active": ((neurons,), np.uint32),
