@@ -3,20 +3,64 @@
 import numpy as np
 
 from tiapp.models.base import Explanation, Moment
-from tiapp.models.base.narration import figures
+from tiapp.models.base.narration import figures, outcome, percent
 from tiapp.models.ca3.decoding import goal_size, rival_evidence, strength
-from tiapp.models.ca3.spikes import OUTCOMES
+from tiapp.models.ca3.spikes import OUTCOMES, futures
 from tiapp.models.ca3.state import Network
 from tiapp.words import board_label, listed
 
 
 def explain(moment: Moment) -> Explanation:
-    return Explanation(_describe_test(moment), _describe_choice(moment), _describe_learning(moment))
+    if moment.after.by_forecast:
+        test, choice = _describe_imagining(moment), _describe_forecast_choice(moment)
+    else:
+        test, choice = _describe_test(moment), _describe_decoding(moment)
+    if moment.overruled:
+        choice += f" It was made to take {moment.name_at(moment.position)}."
+    return Explanation(test, choice, _describe_learning(moment))
+
+
+def signed_forecasts(moment: Moment) -> dict[int, str]:
+    """Each different item's forecast, such as “+0.120”."""
+    items = list(futures(moment))
+    texts = figures(*moment.after.evidence[items])
+    return {
+        item: text if text.startswith("−") else f"+{text}"
+        for item, text in zip(items, texts, strict=True)
+    }
 
 
 def steps_read(net: Network) -> str:
     last = len(net.tested) - 1
     return f"step {last}" if net.read_from == last else f"steps {net.read_from}–{last}"
+
+
+def _describe_imagining(moment: Moment) -> str:
+    shown = listed([moment.names[item] for item in moment.board])
+    forecasts = listed(
+        [f"{text} for {moment.names[item]}" for item, text in signed_forecasts(moment).items()]
+    )
+    return (
+        f"The network saw {shown}, and imagined taking each. On a scale from −1 (no reward) to +1 "
+        f"(reward), it forecast {forecasts}."
+    )
+
+
+def _describe_forecast_choice(moment: Moment) -> str:
+    net, chosen = moment.after, moment.board[moment.intended]
+    name, top = moment.names[chosen], max(net.evidence[item] for item in moment.board)
+    best = [item for item in futures(moment) if net.evidence[item] == top]
+    leaders = listed([moment.names[item] for item in best])
+    chance = percent(sum(net.shares[at] for at, item in enumerate(moment.board) if item == chosen))
+    if chosen not in best:
+        return (
+            f"{leaders} had the best forecast, but noise overturned it: the network chose {name}, "
+            f"which had a chance of {chance}."
+        )
+    if len(best) > 1:
+        return f"The forecasts for {leaders} tied, so it guessed {name}."
+    odds = f" With noise, the chance of that was {chance}." if net.noise else ""
+    return f"{name} had the best forecast, so it chose {name}.{odds}"
 
 
 def _describe_test(moment: Moment) -> str:
@@ -29,7 +73,7 @@ def _describe_test(moment: Moment) -> str:
     )
 
 
-def _describe_choice(moment: Moment) -> str:
+def _describe_decoding(moment: Moment) -> str:
     net, chosen = moment.after, moment.board[moment.intended]
     items = list(dict.fromkeys((chosen, *moment.board)))
     cosines = listed(
@@ -41,10 +85,7 @@ def _describe_choice(moment: Moment) -> str:
     lead = strength(net.evidence[chosen], rival_evidence(net, moment.board, chosen))
     name = moment.names[chosen]
     verdict = f"so it chose {name}, with strength {lead:.2f}" if lead else f"so it guessed {name}"
-    text = f"On {steps_read(net)} its firing had a cosine of {cosines}, {verdict}."
-    if moment.board[moment.position] != chosen:
-        text += f" It was made to take {moment.name_at(moment.position)}."
-    return text
+    return f"On {steps_read(net)} its firing had a cosine of {cosines}, {verdict}."
 
 
 def _describe_learning(moment: Moment) -> str:
@@ -59,5 +100,4 @@ def _describe_learning(moment: Moment) -> str:
         if net.mu
         else "With a learning rate of 0, no synapse between its neurons changed."
     )
-    outcome = "Rewarded" if moment.rewarded else "Not rewarded"
-    return f"{outcome}. It was trained on the sequence {sequence}. {change}"
+    return f"{outcome(moment)}. It was trained on the sequence {sequence}. {change}"

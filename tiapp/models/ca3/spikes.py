@@ -36,26 +36,47 @@ def sequence_periods(net: Network, labels: Sequence[str], start: int = 0) -> lis
     ]
 
 
+def futures(moment: Moment) -> dict[int, int]:
+    """Each different item on the board, in order, and its position in `imagined`."""
+    return {item: moment.board.index(item) for item in sorted(moment.board)}
+
+
 def trial_firing(moment: Moment) -> np.ndarray:
-    """[step, neuron]: the test, then any training, each without its random start."""
+    """[step, neuron]: the test, then any training, each without its random start.
+
+    By forecast, the test is the board and then each imagined decision.
+    """
     net = moment.after
-    return np.vstack([net.tested[1:], *([] if moment.rewarded is None else [net.trained[1:]])])
+    if net.by_forecast:
+        decisions = [net.imagined[at, 1 + net.steps :] for at in futures(moment).values()]
+        test = [net.imagined[0, 1 : 1 + net.steps], *decisions]
+    else:
+        test = [net.tested[1:]]
+    return np.vstack([*test, *([] if moment.rewarded is None else [net.trained[1:]])])
 
 
 def raster(moment: Moment) -> Raster:
     net, firing = moment.after, trial_firing(moment)
     if not moment.board:
         return Raster("No trial yet", firing, blocks(net, moment.names))
-    board, tested = board_label(moment.names, sorted(moment.board)), len(net.tested) - 1
-    periods = [
-        Band(f"Test {board}", 0, net.steps),
-        *([Band("Wait", net.steps, net.read_from - 1)] if net.read_from - 1 > net.steps else []),
-        Band("Decode", net.read_from - 1, tested),
-    ]
+    board = board_label(moment.names, sorted(moment.board))
+    if net.by_forecast:
+        title = f"{board}: imagining each decision"
+        imagined = [f"Imagine {moment.names[item]}" for item in futures(moment)]
+        periods = sequence_periods(net, [f"See {board}", *imagined])
+    else:
+        title = f"{board}: the test"
+        periods = [
+            Band(f"Test {board}", 0, net.steps),
+            *([Band("Wait", net.steps, net.read_from - 1)] if net.read_delay else []),
+            Band("Decode", net.read_from - 1, len(net.tested) - 1),
+        ]
     if moment.rewarded is not None:
+        title += ", then training"
         labels = f"Train {board}", f"Take {moment.name_at(moment.position)}"
-        periods += sequence_periods(net, (*labels, OUTCOMES[moment.rewarded]), tested)
-    title = f"{board}: the test" + ("" if moment.rewarded is None else ", then training")
+        periods += sequence_periods(
+            net, (*labels, OUTCOMES[moment.rewarded]), int(periods[-1].stop)
+        )
     return Raster(title, firing, blocks(net, moment.names), periods)
 
 
