@@ -7,7 +7,7 @@ import numpy as np
 from tiapp.charts import Chart, Raster
 from tiapp.models.base import Board, Column, Explanation, Moment, Parameter, Variable, edit, view
 from tiapp.models.base.random import below, bits, pick
-from tiapp.models.ca3 import explanation, spikes, views
+from tiapp.models.ca3 import explanation, spikes, state_map, views
 from tiapp.models.ca3.decoding import (
     decode,
     goal_size,
@@ -215,6 +215,10 @@ class CA3(Network):
     @view("Decoder")
     def draw_decoder(self, moment: Moment) -> list[Chart]:
         return views.decoder(moment)
+
+    @view("Map of states")
+    def draw_map(self, moment: Moment) -> list[Chart]:
+        return state_map.map_of_states(moment)
 
     @view("Activity and weights")
     def draw_weights(self, moment: Moment) -> list[Chart]:

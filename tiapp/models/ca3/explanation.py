@@ -5,7 +5,7 @@ import numpy as np
 from tiapp.models.base import Explanation, Moment
 from tiapp.models.base.narration import figures, outcome, percent
 from tiapp.models.ca3.decoding import goal_size, rival_evidence, strength
-from tiapp.models.ca3.spikes import OUTCOMES, futures
+from tiapp.models.ca3.spikes import OUTCOMES, imagined_items
 from tiapp.models.ca3.state import Network
 from tiapp.words import board_label, listed
 
@@ -22,7 +22,7 @@ def explain(moment: Moment) -> Explanation:
 
 def signed_forecasts(moment: Moment) -> dict[int, str]:
     """Each different item's forecast, such as “+0.120”."""
-    items = list(futures(moment))
+    items = list(imagined_items(moment))
     texts = figures(*moment.after.evidence[items])
     return {
         item: text if text.startswith("−") else f"+{text}"
@@ -49,7 +49,7 @@ def _describe_imagining(moment: Moment) -> str:
 def _describe_forecast_choice(moment: Moment) -> str:
     net, chosen = moment.after, moment.board[moment.intended]
     name, top = moment.names[chosen], max(net.evidence[item] for item in moment.board)
-    best = [item for item in futures(moment) if net.evidence[item] == top]
+    best = [item for item in imagined_items(moment) if net.evidence[item] == top]
     leaders = listed([moment.names[item] for item in best])
     chance = percent(sum(net.shares[at] for at, item in enumerate(moment.board) if item == chosen))
     if chosen not in best:

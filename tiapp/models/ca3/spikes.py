@@ -36,7 +36,7 @@ def sequence_periods(net: Network, labels: Sequence[str], start: int = 0) -> lis
     ]
 
 
-def futures(moment: Moment) -> dict[int, int]:
+def imagined_items(moment: Moment) -> dict[int, int]:
     """Each different item on the board, in order, and its position in `imagined`."""
     return {item: moment.board.index(item) for item in sorted(moment.board)}
 
@@ -48,7 +48,7 @@ def trial_firing(moment: Moment) -> np.ndarray:
     """
     net = moment.after
     if net.by_forecast:
-        decisions = [net.imagined[at, 1 + net.steps :] for at in futures(moment).values()]
+        decisions = [net.imagined[at, 1 + net.steps :] for at in imagined_items(moment).values()]
         test = [net.imagined[0, 1 : 1 + net.steps], *decisions]
     else:
         test = [net.tested[1:]]
@@ -62,7 +62,7 @@ def raster(moment: Moment) -> Raster:
     board = board_label(moment.names, sorted(moment.board))
     if net.by_forecast:
         title = f"{board}: imagining each decision"
-        imagined = [f"Imagine {moment.names[item]}" for item in futures(moment)]
+        imagined = [f"Imagine {moment.names[item]}" for item in imagined_items(moment)]
         periods = sequence_periods(net, [f"See {board}", *imagined])
     else:
         title = f"{board}: the test"

@@ -1,17 +1,13 @@
 """Further pages: a sequence before and after training, the decoder, and the network's insides."""
 
-import copy
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 
 from tiapp.charts import Band, Chart, Heat, Plot, Raster, Trace
 from tiapp.models.base import Moment
-from tiapp.models.base.random import new_stream
 from tiapp.models.ca3.decoding import rival_evidence, strength
 from tiapp.models.ca3.explanation import steps_read
-from tiapp.models.ca3.network import rehearse
+from tiapp.models.ca3.futures import imagined_futures
+from tiapp.models.ca3.replaying import replay, unit_rows, untrained
 from tiapp.models.ca3.spikes import (
     OUTCOMES,
     blocks,
@@ -19,28 +15,10 @@ from tiapp.models.ca3.spikes import (
     sequence_periods,
     trial_firing,
 )
-from tiapp.models.ca3.state import DRIVEN, FIRED, Network
-from tiapp.models.compiling import compiled
+from tiapp.models.ca3.state import DRIVEN, FIRED
 from tiapp.words import board_label
 
 _BINS = np.linspace(0, 1, 21)
-
-
-def _altered(net: Network, **attributes: Any) -> Network:
-    """A copy that shares the rest of the network's arrays."""
-    twin = copy.copy(net)
-    vars(twin).update(attributes)
-    return twin
-
-
-def replay(net: Network, board: Sequence[int], item: int, rewarded: bool) -> np.ndarray:
-    """[step, neuron]: a training sequence run without learning, always from the same start."""
-    scratch = {name: copy.copy(getattr(net, name)) for name in ("excitation", "active", "order")}
-    firing = np.zeros_like(net.trained)
-    shown = np.array(sorted(board))
-    net = _altered(net, stream=new_stream(), **scratch)
-    compiled(rehearse, net)(net, firing, shown, item, rewarded)
-    return firing[1:]
 
 
 def context_length(firing: np.ndarray) -> float:
@@ -60,14 +38,8 @@ def before_and_after(moment: Moment) -> list[Chart]:
         f"Take {moment.names[item]}",
         OUTCOMES[rewarded],
     )
-    untrained = _altered(
-        net,
-        raw=np.full_like(net.raw, net.start_weight),
-        scale=np.ones_like(net.scale),
-        to_interneuron=np.ones_like(net.to_interneuron),
-    )
     charts: list[Chart] = []
-    for title, network in (("Before training", untrained), ("After training so far", net)):
+    for title, network in (("Before training", untrained(net)), ("After training so far", net)):
         firing = replay(network, board, item, rewarded)
         note = (
             f"Once the network fires a neuron, it fires for {context_length(firing):.1f} steps in "
@@ -81,6 +53,8 @@ def before_and_after(moment: Moment) -> list[Chart]:
 def decoder(moment: Moment) -> list[Chart]:
     if not moment.board:
         return []
+    if moment.after.by_forecast:
+        return imagined_futures(moment)
     net, items = moment.after, sorted(set(moment.board))
     labels = [f"Take {moment.names[item]}" for item in items]
     steps = np.arange(1, len(net.tested))
@@ -123,7 +97,7 @@ def decoder(moment: Moment) -> list[Chart]:
 
 def _similarity(moment: Moment, item: int) -> Heat:
     """The test against the most similar of the trained sequences in which `item` is taken."""
-    net, test = moment.before, _unit_rows(moment.after.tested[1:])
+    net, test = moment.before, unit_rows(moment.after.tested[1:] > 0)
     partners = [int(k) for k in np.flatnonzero(net.last_taken[item] >= 0) if k != item]
     candidates = []
     for other in partners or [k for k in moment.board if k != item] or [item]:
@@ -131,7 +105,7 @@ def _similarity(moment: Moment, item: int) -> Heat:
         firing = replay(net, (item, other), item, bool(outcome == 1))
         labels = [board_label(moment.names, sorted((item, other))), f"take {moment.names[item]}"]
         labels += [OUTCOMES[bool(outcome)]] if outcome >= 0 else []  # else it has never had one
-        cosines = test @ _unit_rows(firing[: len(labels) * net.steps]).T
+        cosines = test @ unit_rows(firing[: len(labels) * net.steps] > 0).T
         match = cosines[net.read_from - 1 :, net.steps : 2 * net.steps].mean()
         candidates.append((match, labels, cosines))
     _, labels, cosines = max(candidates, key=lambda candidate: candidate[0])
@@ -146,11 +120,6 @@ def _similarity(moment: Moment, item: int) -> Heat:
         value_range=(0, 1),
         note=f"The closest sequence with this decision, replayed: {net.steps} steps a pattern.",
     )
-
-
-def _unit_rows(firing: np.ndarray) -> np.ndarray:
-    spikes = (firing > 0).astype(float)
-    return spikes / np.sqrt(np.maximum(1, spikes.sum(axis=1, keepdims=True)))
 
 
 def activity_and_weights(moment: Moment) -> list[Chart]:
