@@ -151,7 +151,7 @@ def test_files_that_are_not_lessons_of_this_version(taught):
     with pytest.raises(UserError, match="a design, not a lesson"):
         taught(to_toml(load_design("bryson2007-exp1")), head="")
     with pytest.raises(UserError, match="newer tiapp"):
-        taught(STEP, head="format = 2\nsound = true" + HEAD)
+        taught(STEP, head="format = 3\nsound = true" + HEAD)
 
 
 def test_it_can_be_cancelled(taught):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tiapp.charts import Chart, Raster
+from tiapp.charts import Chart, Plot, Raster
 from tiapp.design import with_cohort
 from tiapp.design.series import board_array
 from tiapp.engine import Frame, Session
@@ -152,6 +152,8 @@ def _observed(session: Session, frame: Frame, fact: Fact) -> Value:
         if not isinstance(chart := _chart(session, frame, str(fact.chart)), Raster):
             raise UserError(f"“{chart.title}” is not a raster of spikes.")
         return context_length(chart.firing)
+    if fact.measure == "chart":
+        return _mean_height(_chart(session, frame, str(fact.chart)), str(fact.name), fact.level)
     if fact.measure == "parameter":
         require_known(str(fact.name), moment.values, "parameter")
         return moment.values[str(fact.name)]
@@ -176,6 +178,18 @@ def _chart(session: Session, frame: Frame, title: str) -> Chart:
                 return chart
             titles.append(chart.title)
     raise UserError(f"the model's pages have no chart “{title}”. {suggest(title, titles)}")
+
+
+def _mean_height(chart: Chart, name: str, level: str | None) -> float:
+    """The mean of the series with this name, or of its marks in one category."""
+    if not isinstance(chart, Plot):
+        raise UserError(f"“{chart.title}” is not a plot of lines, points or bars.")
+    table = chart.table()
+    require_known(name, list(dict.fromkeys(table["series"])), "series")
+    marks = [(x, y) for series, x, y, *_ in zip(*table.values(), strict=True) if series == name]
+    if level is not None:
+        require_known(level, list(dict.fromkeys(str(x) for x, _ in marks)), "level")
+    return float(np.nanmean([y for x, y in marks if level in (None, str(x))]))
 
 
 def _yes_or_no(true: object) -> str:

@@ -9,7 +9,7 @@ from tiapp import limits
 from tiapp.design import Design
 from tiapp.errors import UserError, suggest
 
-FORMAT = 1
+FORMAT = 2
 END = "end"
 BOARD = "Board"  # the page that gives the whole screen to the board and the stack
 PLACEHOLDER = re.compile(r"\{([\w-]+)\}")
@@ -30,6 +30,7 @@ MEASURES = {
     "last-error": (),
     "passed": (),
     "firing-run": ("chart",),
+    "chart": ("chart", "name"),
     "plot": ("plot", "level"),
     "score": ("score",),
 }

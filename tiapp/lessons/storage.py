@@ -16,6 +16,7 @@ from tiapp.files import read_text
 from tiapp.lessons.schema import BOARD, END, FORMAT, Lesson, LessonFile, Step
 
 _LESSONS = Path(str(files("tiapp.resources").joinpath("style.qss"))).with_name("lessons")
+_FORMAT_1_PRESETS = {"wu2001": "wu2001-guided"}  # what these designs are called now
 
 
 def lesson_names() -> list[str]:
@@ -37,7 +38,10 @@ def load_lesson(source: str | Path) -> Lesson:
         runs: dict[str, Design] = {}
         for name, table in written.runs.items():
             with prefixed(f"run “{name}”"):
-                runs[name] = _design(name, dict(table), runs, path.parent)
+                source = str(table.get("from", ""))
+                if written.format == 1 and source not in runs:
+                    source = _FORMAT_1_PRESETS.get(source, source)
+                runs[name] = _design(name, table | {"from": source}, runs, path.parent)
         steps: list[Step] = []
         for number, step in enumerate(written.steps, 1):
             with prefixed(f"step {number}"):

@@ -27,10 +27,8 @@ def imagined_futures(moment: Moment) -> list[Chart]:
             "Step",
             "Excitation",
             [
-                Trace(f"To {sign} ({meaning})", steps, excitation, style="line-points")
-                for sign, meaning, excitation in zip(
-                    OUTCOMES.values(), ("reward", "none"), sent[item], strict=True
-                )
+                Trace("To + (reward)", steps, to_plus, style="line-points", item=item),
+                Trace("To − (none)", steps, to_minus, style="line-points", published=True),
             ],
             y_range=(0, 1.05 * highest),
             bands=[
@@ -38,7 +36,7 @@ def imagined_futures(moment: Moment) -> list[Chart]:
                 Band(f"Imagine {moment.names[item]}", net.steps + 0.5, 2 * net.steps + 0.5),
             ],
         )
-        for item in items
+        for item, (to_plus, to_minus) in sent.items()
     ]
     limit = float(np.abs(net.evidence[list(items)]).max(initial=_LEAST_RANGE))
     bars = Plot(
@@ -51,6 +49,7 @@ def imagined_futures(moment: Moment) -> list[Chart]:
         ],
         categories=[f"Take {moment.names[item]}" for item in items],
         y_range=(-limit, limit),
+        levels={"": 0},
         note="The last step's excitation to +, less that to −, over their sum.",
     )
     return [*charts, bars]

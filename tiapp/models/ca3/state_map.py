@@ -31,30 +31,24 @@ def map_of_states(moment: Moment) -> list[Chart]:
     net = moment.after
     pairs = np.argwhere(np.triu(net.last_taken >= 0, 1))
     rewarded = net.outcomes[pairs, pairs[:, ::-1]] == 1
-    before, now = _states(untrained(net), pairs), _states(net, pairs)
-    limit = float(np.abs([before.forecasts, now.forecasts]).max(initial=_LEAST_RANGE))
-    notes = (
-        "A point is the state reached by imagining one decision on a trained pair.",
-        "Each lies nearest the items whose own firing it most resembles.",
+    now = _states(net, pairs)
+    limit = float(np.abs(now.forecasts).max(initial=_LEAST_RANGE))
+    layout = Plot(
+        "Map of states",
+        "Items that the state resembles",
+        "Forecast, from − to +",
+        _points_and_links(now, rewarded),
+        categories=moment.names,
+        y_range=(-limit, limit),
+        note="A point is the state reached by imagining one decision on a trained pair."
+        if len(pairs)
+        else "No pair has been trained yet. Each will get a point for each of its two decisions.",
     )
-    maps = [
-        Plot(
-            title,
-            "Items that the state resembles",
-            "Forecast",
-            _points_and_links(states, rewarded),
-            categories=moment.names,
-            y_range=(-limit, limit),
-            note=note if len(pairs) else "No pair has been trained yet.",
-        )
-        for title, states, note in zip(
-            ("Map before training", "Map after training so far"), (before, now), notes, strict=True
-        )
-    ]
     if not len(pairs):
-        return [*maps]
+        return [layout]
+    before = _states(untrained(net), pairs)
     overlap = Plot(
-        "Overlap between a pair's two states",
+        "Overlap within each pair",
         "Pair",
         "Cosine",
         [
@@ -63,8 +57,9 @@ def map_of_states(moment: Moment) -> list[Chart]:
         ],
         categories=[board_label(moment.names, pair) for pair in pairs],
         y_range=(0, 1),
+        note="At 1 the same neurons fire for both decisions, and at 0 none do.",
     )
-    return [*maps, overlap]
+    return [layout, overlap]
 
 
 def _states(net: Network, pairs: np.ndarray) -> _States:
@@ -85,9 +80,10 @@ def _states(net: Network, pairs: np.ndarray) -> _States:
 
 
 def _points_and_links(states: _States, rewarded: np.ndarray) -> Sequence[Trace]:
+    """The rewarded states stand out, as the rest are drawn hollow or dashed."""
     x, y, gaps = states.places, states.forecasts, np.full(len(rewarded), np.nan)
     return [
         Trace("Rewarded", x[rewarded], y[rewarded], style="points"),
-        Trace("Not rewarded", x[~rewarded], y[~rewarded], style="points"),
-        Trace("Same pair", np.c_[x, x[:, 0]].ravel(), np.c_[y, gaps].ravel()),
+        Trace("Not rewarded", x[~rewarded], y[~rewarded], style="points", published=True),
+        Trace("Same pair", np.c_[x, x[:, 0]].ravel(), np.c_[y, gaps].ravel(), published=True),
     ]
