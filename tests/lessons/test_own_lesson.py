@@ -184,3 +184,28 @@ def test_a_second_sweep_is_plotted_or_refused_but_never_dropped(taught):
     grid = ", sweep = { alpha = [0.1, 0.2], beta = [1.0, 2.0] }"
     with pytest.raises(UserError, match="heat map shows one cohort"):
         taught(*twins("heat-map", grid, grid))
+
+
+def test_a_format_1_lesson_keeps_the_network_that_it_was_written_for(taught):
+    head = 'format = 1\ntitle = "Mine"\n[runs.a]\nfrom = "wu2001"\n'
+    step = STEP + 'trial = "runs of 5"\npage = "Decoder"\ncharts = "Cosine with each"\n'
+    (slide,) = taught(step, head=head)
+    assert slide.design.model == load_design("wu2001-guided").model
+    assert slide.charts[0].title == "Cosine with each decision"
+
+
+def test_a_fact_reads_a_series_from_the_models_own_plot(taught):
+    head = 'title = "Mine"\n[runs.a]\nfrom = "wu2001"\n'
+    step = STEP.replace("Words", "{{x}}") + 'trial = 30\ncharts = "Overlap"\n'
+    step += 'facts.x = {{ measure = "chart", digits = 4, chart = {} }}\n'
+    (mean,) = taught(step.format('"Overlap", name = "Now"'), head=head)
+    (one,) = taught(step.format('"Overlap", name = "Now", level = "BC"'), head=head)
+    now = mean.charts[0].traces[1].y
+    assert (mean.text, one.text) == (f"{np.mean(now):.4f}", f"{now[1]:.4f}")
+    for fact, message in {
+        '"Overlap", name = "Then"': "no series “Then”",
+        '"Overlap", name = "Now", level = "FG"': "no level “FG”",
+        '"Before", name = "Now"': "is not a plot",
+    }.items():
+        with pytest.raises(UserError, match=message):
+            taught(step.format(fact), head=head)

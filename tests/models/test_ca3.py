@@ -9,6 +9,7 @@ import pytest
 import tiapp
 from tests.support import design_of
 from tiapp.charts import Heat
+from tiapp.design import load_design
 from tiapp.errors import UserError
 from tiapp.models import get_model
 from tiapp.models.ca3.views import (
@@ -27,9 +28,13 @@ def ca3(*phases, series="A > B > C > D > E", interventions=(), **values):
     return design_of(*phases, series=series, model=model, interventions=interventions)
 
 
+def goal_cued(*phases, **values):
+    return ca3(*phases, **load_design("wu2001-guided").model.values | values)
+
+
 @cache
 def session():
-    return tiapp.inspect(ca3({"trials": 120}, PROBES))
+    return tiapp.inspect(goal_cued({"trials": 120}, PROBES))
 
 
 @pytest.mark.parametrize(
@@ -53,7 +58,7 @@ def test_size_and_activity_change_without_retuning(values):
 @pytest.mark.parametrize(("inhibition", "word"), [(5.0, "silent"), (0.1, "saturated")])
 def test_a_dead_or_saturated_network_stops_and_says_so(inhibition, word):
     change = {"after_trial": 3, "set": {"test_inhibition": inhibition}}
-    results = tiapp.run(ca3({"trials": 10}, interventions=[change]))
+    results = tiapp.run(goal_cued({"trials": 10}, interventions=[change]))
     assert word in results.agents["fault"][0]
     assert len(results.trials) == 3
 
@@ -85,7 +90,7 @@ def test_circles_triads_and_forced_choices_run(decoder):
         {"sets": "triads", "trials": 4, "feedback": "reward-all"},
         {"sets": "pseudo-triads", "trials": 6},
     )
-    steps = tiapp.inspect(ca3(*phases, series="A > B > C > A", decoder=decoder))
+    steps = tiapp.inspect(goal_cued(*phases, series="A > B > C > A", decoder=decoder))
     for trial in (1, 14, 22):
         moment = steps.frame(trial).moment
         evidence = moment.after.evidence[list(moment.board)]
@@ -127,12 +132,15 @@ def test_strength_is_the_papers_normalised_difference_of_cosines():
         else:
             codes = net.references[right].sum(axis=0), net.references[wrong].sum(axis=0)
         a, b = (mean_cosine(net, code) for code in codes)
-        reported = session().history.reports[trial - 1]
-        np.testing.assert_allclose(reported[:3], [(a - b) / max(a, b), a - b, 0])
+        names = [column.name for column in MODEL.columns]
+        reported = dict(zip(names, session().history.reports[trial - 1], strict=True))
+        assert reported["decoding_strength"] == pytest.approx((a - b) / max(a, b))
+        assert reported["cosine_difference"] == pytest.approx(a - b)
+        assert not reported["guessed"]
 
 
 def test_the_input_code_decoder_uses_the_decisions_own_neurons():
-    moment = tiapp.inspect(ca3({"trials": 80}, decoder="input-codes")).frame(80).moment
+    moment = tiapp.inspect(goal_cued({"trials": 80}, decoder="input-codes")).frame(80).moment
     for item in moment.board:
         code = np.zeros(2048)
         code[100 + 40 * item : 140 + 40 * item] = 1
@@ -141,7 +149,7 @@ def test_the_input_code_decoder_uses_the_decisions_own_neurons():
 
 
 def test_the_raster_labels_the_inputs_that_it_drives():
-    moment = tiapp.inspect(ca3({"trials": 1, "forced": "wrong"}, dropout=0.0)).frame(1).moment
+    moment = tiapp.inspect(goal_cued({"trials": 1, "forced": "wrong"}, dropout=0.0)).frame(1).moment
     raster, (better, worse) = MODEL.raster(moment), sorted(moment.names[k] for k in moment.board)
     driven = {
         period.label: [
@@ -202,7 +210,7 @@ def test_the_decoder_view_shows_the_evidence_behind_the_choice():
 
 
 def test_mean_weights_run_from_row_to_column():
-    moment = tiapp.inspect(ca3({"trials": 40, "forced": "right"})).frame(40).moment
+    moment = tiapp.inspect(goal_cued({"trials": 40, "forced": "right"})).frame(40).moment
     _, histogram, heat = activity_and_weights(moment)
     assert sum(histogram.traces[0].y) == pytest.approx(100)
     a, take_a = heat.rows.index("A"), heat.rows.index("take A")

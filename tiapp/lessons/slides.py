@@ -85,7 +85,7 @@ def _slide(step: Step, design: Design, runner: LessonRunner) -> Slide:
 
 
 def _written(value: Value, digits: int) -> str:
-    return value if isinstance(value, str) else f"{value:z,.{digits}f}"
+    return value if isinstance(value, str) else f"{value:z,.{digits}f}".replace("-", "−")
 
 
 def _unmet(fact: Fact, value: Value, others: Mapping[str, Value]) -> Iterator[str]:

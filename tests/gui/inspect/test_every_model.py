@@ -58,7 +58,7 @@ def test_the_charts_of_an_agent_say_what_their_axes_show(user):
 
 def test_a_dead_network_says_so_in_place_of_an_empty_map(user_of):
     dead = {"name": "ca3", "neurons": 512, "test_inhibition": 5.0, "start_weight": 0.05}
-    user = user_of(design_of({"trials": 5}, model=dead))
+    user = user_of(design_of({"trials": 5}, model=dead | {"decoder": "training-states"}))
     assert "silent" in user.scene.run.ending[0]
     assert "no choice" in user.inspect.wide.tested.chart.accessibleName()
 
