@@ -49,7 +49,6 @@ def imagined_futures(moment: Moment) -> list[Chart]:
         ],
         categories=[f"Take {moment.names[item]}" for item in items],
         y_range=(-limit, limit),
-        levels={"": 0},
         note="The last step's excitation to +, less that to −, over their sum.",
     )
     return [*charts, bars]

@@ -66,7 +66,7 @@ def _states(net: Network, pairs: np.ndarray) -> _States:
     """A state's place is the mean of the items' numbers, each weighted by the squared cosine
     between the state and the firing when that item is seen alone.
     """
-    items = np.arange(len(net.items))
+    items = range(len(net.items))
     starts = max(1, min(_STARTS, _MOST_REPLAYS // (len(items) + len(pairs))))
     alone = unit_rows(np.vstack([imagine_often(net, [k], net.steps, starts)[0] for k in items]))
     states = _States(np.zeros(pairs.shape), np.zeros(pairs.shape), np.zeros(len(pairs)))
@@ -74,7 +74,7 @@ def _states(net: Network, pairs: np.ndarray) -> _States:
         firing, states.forecasts[k] = imagine_often(net, list(pair), 2 * net.steps, starts)
         firing = unit_rows(firing)
         weights = (firing @ alone.T) ** 2 + 1e-12  # a state like none lies in the middle
-        states.places[k] = weights @ items / weights.sum(axis=1)
+        states.places[k] = weights @ np.array(items) / weights.sum(axis=1)
         states.overlaps[k] = firing[0] @ firing[1]
     return states
 
