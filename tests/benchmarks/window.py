@@ -169,6 +169,9 @@ def playing(inspect, speed, seconds):
 def raster():
     with inspecting(load_design("wu2001")) as inspect:
         settle(inspect)
+        for speed in (1, 5, 60):
+            yield f"CA3's network, at {speed} trials/s", playing(inspect, speed, 3)
+        inspect.inspection.show_page("Raster")
         for name, scrolling in (("one trial", False), ("scrolling", True)):
             inspect.wide.pages.page.scrolling.setChecked(scrolling)
             for speed in (5, 60):

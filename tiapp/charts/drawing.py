@@ -11,12 +11,15 @@ from typing import Any
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.collections import EllipseCollection
 from matplotlib.colors import LinearSegmentedColormap, ListedColormap
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
+from matplotlib.lines import Line2D
+from matplotlib.patches import FancyBboxPatch, Patch
 from matplotlib.ticker import MaxNLocator
 
-from tiapp.charts import Band, Chart, Heat, Marks, Plot, Raster
+from tiapp.charts import Band, Chart, Diagram, Heat, Marks, Plot, Raster
+from tiapp.charts import diagram_layout as shapes
 from tiapp.charts.style import PALETTE, SPIKES, is_pale, ramp
 from tiapp.errors import UserError
 from tiapp.files import replacing
@@ -29,6 +32,18 @@ _MOST_TICKS, _MOST_ENTRIES = 30, 64
 _MARKERS = "os^D*hpP"  # the window's shapes, in the same order
 _SLANTED: Any = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
 _INK, _MUTED, _FAINT = "#1b2230", "#5d6778", "#eef1f5"
+_DIAGRAM_SIZE = (40, 21)  # in lines of its text
+_DIAGRAM_INKS = {
+    "text": _INK,
+    "muted": _MUTED,
+    "faint": "#9aa3b2",
+    "strong": "#c9cfd9",
+    "border": "#e2e6ec",
+    "raised": "#f4f6f9",
+    "surface": "white",
+    "accent": "#3b5bdb",
+    "accent_text": "#2f4bc0",
+}
 # Each format without its date, so that the same chart gives the same bytes.
 _METADATA: dict[str, dict[str, None]] = {
     "svg": dict.fromkeys(("Date", "Creator", "Format", "Type")),
@@ -102,6 +117,8 @@ def _draw(axes: Axes, chart: Chart) -> Legend:
     axes.set_title(textwrap.fill(chart.title, 60), loc="left", size=10, pad=16 if banded else 8)
     if isinstance(chart, Raster):
         return _raster(axes, chart)
+    if isinstance(chart, Diagram):
+        return _diagram(axes, chart)
     axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
     return _heat(axes, chart) if isinstance(chart, Heat) else _plot(axes, chart)
 
@@ -204,6 +221,43 @@ def _raster(axes: Axes, raster: Raster) -> Legend:
         axes.axhline(period.start + 0.5, color=_MUTED, lw=0.5)
     axes.set(xlabel="Neuron", ylabel="Time step")
     return [(Patch(color=ink), name) for ink, name in zip(inks, SPIKES, strict=True)]
+
+
+def _diagram(axes: Axes, diagram: Diagram) -> Legend:
+    width, height = _DIAGRAM_SIZE
+    axes.set(xlim=(0, width), ylim=(height, -2.4), aspect="equal", anchor="W")
+    axes.set_axis_off()
+    axes.text(0, -2.4, textwrap.fill(diagram.caption, 95), va="top", color=_INK, size=7)
+    for order, shape in enumerate(shapes.Layout(diagram, width, height).shapes):
+        match shape:
+            case shapes.Box(area, fill, outline):
+                corners = f"round,pad=0,rounding_size={min(0.3, area.height / 2, area.width / 2)}"
+                box = FancyBboxPatch(area[:2], area.width, area.height, corners, zorder=order)
+                box.set(facecolor=_ink(fill), edgecolor=_ink(outline), linewidth=0.7)
+                axes.add_patch(box)
+            case shapes.Text(area, text, ink, align, bold):
+                x = area.left + (area.width / 2 if align == "center" else 0)
+                letters = max(2, int(2.6 * area.width))
+                text = text if len(text) <= letters else text[: letters - 1] + "…"
+                style = _small(align, "center", _ink(ink)) | {"size": 6.5, "zorder": order}
+                axes.text(x, area.top + 0.5, text, weight="bold" if bold else "normal", **style)
+            case shapes.Dots(centres, diameter, ink):
+                dots = EllipseCollection(diameter, diameter, 0, units="xy", offsets=centres)
+                dots.set(offset_transform=axes.transData, facecolor=_ink(ink), zorder=order)
+                axes.add_collection(dots, autolim=False)
+            case shapes.Line(points, ink, dashed):
+                axes.plot(*points.T, "--" if dashed else "-", c=_ink(ink), lw=0.7, zorder=order)
+    cells = [(Line2D([], [], c=_ink(ink), ls="", marker="o"), k) for k, ink in shapes.CELLS.items()]
+    return cells + [
+        (Line2D([], [], c=_ink(ink), ls="--" if ink == shapes.WEAKENED else "-"), name)
+        for name, ink in shapes.SYNAPSES.items()
+    ]
+
+
+def _ink(ink: shapes.Ink | None) -> str:
+    if ink is None:
+        return "none"
+    return PALETTE[ink] if isinstance(ink, int) else _DIAGRAM_INKS[ink]
 
 
 def _named(bands: Sequence[Band]) -> tuple[list[float], list[str]]:

@@ -53,6 +53,7 @@ def page_titles(design: Design) -> list[str]:
     """The pages that the window has for this design's model."""
     model = design.model.declaration
     return [
+        *(["Network"] if model.has_diagram else []),
         *(["Raster"] if model.has_raster else []),
         *(["Over trials"] if any(variable.plotted for variable in model.variables) else []),
         *(view.title for view in model.views),

@@ -98,9 +98,14 @@ def test_every_model_has_every_beat_and_view(present, press, qtbot):
             qtbot.waitUntil(lambda: not player.seek_task.busy)
             assert (panel.board.scene.run.model.name, stage.caption.beat) == (name, beat)
             assert stage.caption.words.text
-            if panel.view == "Raster":
+            if panel.view == "Network":
+                diagram = panel.pages.page.chart.chart
+                panel.show_view("Raster")
                 chart = panel.pages.page.chart.chart
                 spikes.append(chart.revealed or len(chart.firing))
+                assert (diagram.step + 1, len(diagram.firing)) == (spikes[-1], len(chart.firing))
+                assert bool(diagram.synapses) == (beat == Beat.LEARN)
+                panel.show_view("Network")
         if get_model(name).has_raster:
             assert spikes[0] < spikes[1] == spikes[3] < spikes[4]
         seen = set()

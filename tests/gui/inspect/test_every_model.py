@@ -77,6 +77,7 @@ def test_the_stack_gives_small_values_enough_places_to_differ(values, shown):
 
 def test_the_raster_steps_scrolls_zooms_and_describes(user_of):
     user = user_of(design("ca3"))
+    user.window.inspection.show_page("Raster")
     user.go_to(10)
     page = user.inspect.wide.pages.page
     steps = len(user.scene.rasters[-1].firing)

@@ -11,7 +11,7 @@ from PySide6.QtGui import QContextMenuEvent, QImage, QPainter, QPaintEvent, QRes
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QGridLayout, QMenu, QSizePolicy, QWidget
 
-from tiapp.charts import Chart, Heat, Plot, Raster
+from tiapp.charts import Chart, Diagram, Heat, Plot, Raster
 from tiapp.gui import dialogs
 from tiapp.gui.charts.values import LivePlot
 from tiapp.gui.looks import Looks
@@ -192,12 +192,19 @@ class ChartView(QWidget):
 
 
 def _canvas_class(chart: Chart) -> type:
+    from tiapp.gui.charts.diagram import DiagramCanvas
     from tiapp.gui.charts.heat import HeatCanvas
     from tiapp.gui.charts.live import LiveCanvas
     from tiapp.gui.charts.plot import PlotCanvas
     from tiapp.gui.charts.raster import RasterCanvas
 
-    canvases = {LivePlot: LiveCanvas, Plot: PlotCanvas, Heat: HeatCanvas, Raster: RasterCanvas}
+    canvases = {
+        LivePlot: LiveCanvas,
+        Plot: PlotCanvas,
+        Heat: HeatCanvas,
+        Raster: RasterCanvas,
+        Diagram: DiagramCanvas,
+    }
     return next(canvas for value, canvas in canvases.items() if isinstance(chart, value))
 
 

@@ -38,6 +38,8 @@ def up_to_beat(scene: Scene) -> Scene:
     draw = scene.run.model.raster if scene.run.model.has_raster else None
     if scene.beat == Beat.LEARN or scene.time_step is not None or not (draw and scene.rasters):
         return scene
-    test = draw(replace(scene.moment, rewarded=None))
+    probe = replace(scene.moment, rewarded=None)
+    test = draw(probe)
+    diagram = scene.run.model.network_diagram(probe) if scene.diagram else None
     seen = int(test.periods[0].stop) if test.periods and scene.beat == Beat.SEE else None
-    return replace(scene, rasters=(*scene.rasters[:-1], test), time_step=seen)
+    return replace(scene, rasters=(*scene.rasters[:-1], test), diagram=diagram, time_step=seen)

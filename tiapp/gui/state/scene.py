@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from tiapp.charts import Band, Raster
+from tiapp.charts import Band, Diagram, Raster
 from tiapp.design import Design, Phase
 from tiapp.design.series import guess_chances
 from tiapp.engine import Frame, Session
@@ -121,6 +121,7 @@ class Scene:
     explanation: Explanation | None  # None before the first trial
     rules_before: np.ndarray | None
     rasters: tuple[Raster, ...] = ()  # of the latest trials, ending with this one
+    diagram: Diagram | None = None
     beat: Beat = Beat.LEARN
     time_step: int | None = None  # how many of the network's steps have been shown, if not all
 

@@ -67,6 +67,7 @@ class SceneSource:
             model.explain(frame.in_series) if trial else None,
             model.rules(frame.in_series.before),
             tuple(rasters[each] for each in wanted),
+            model.network_diagram(frame.in_series) if model.has_diagram else None,
         )
 
     def prefetch(self, job: Job) -> None:

@@ -52,29 +52,54 @@ def live_raster(scene: Scene, scrolling: bool) -> LiveRaster:
     )
 
 
-class RasterView(QWidget):
-    trials_wanted = Signal(int)  # how many rasters each scene should bring
+class SteppedView(QWidget):
+    """A chart above buttons that move a time step, and any `options`."""
+
     time_stepped = Signal(int)
 
-    def __init__(self) -> None:
+    def __init__(self, *options: QWidget) -> None:
         super().__init__()
         self.chart = ChartView()
-        self.scrolling = QCheckBox("Scrolling run")
-        self.scrolling.toggled.connect(self._ask_for_trials)
-        self.by_onset = QCheckBox("Sort by onset")
-        self.by_onset.toggled.connect(self.chart.set_by_onset)
         self.back = tool_button("left", "Back one time step (Shift+Left)")
         self.back.clicked.connect(self._step_back)
         self.on = tool_button("right", "On one time step (Shift+Right)")
         self.on.clicked.connect(self._step_on)
         self.place = ElidedLabel(role="small")
         self.place.setAlignment(RIGHT)
-        controls = row(self.scrolling, self.by_onset, self.place, self.back, self.on, gap=6)
+        controls = row(*options, self.place, self.back, self.on, gap=6)
         controls.setStretchFactor(self.place, 1)
         self.setLayout(column(self.chart, controls, gap=4))
 
     def set_scale(self, scale: float) -> None:
         self.chart.set_scale(scale)
+
+    def _step_back(self) -> None:
+        self.time_stepped.emit(-1)
+
+    def _step_on(self) -> None:
+        self.time_stepped.emit(1)
+
+
+class DiagramView(SteppedView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.chart.setMinimumHeight(330)
+        self.place.setText("Time step")
+
+    def show_scene(self, scene: Scene) -> None:
+        assert scene.diagram
+        self.chart.set_chart(scene.diagram.at((scene.time_step or len(scene.diagram.firing)) - 1))
+
+
+class RasterView(SteppedView):
+    trials_wanted = Signal(int)  # how many rasters each scene should bring
+
+    def __init__(self) -> None:
+        scrolling, by_onset = QCheckBox("Scrolling run"), QCheckBox("Sort by onset")
+        super().__init__(scrolling, by_onset)
+        self.scrolling, self.by_onset = scrolling, by_onset
+        self.scrolling.toggled.connect(self._ask_for_trials)
+        self.by_onset.toggled.connect(self.chart.set_by_onset)
 
     def show_scene(self, scene: Scene) -> None:
         if not scene.rasters:
@@ -88,12 +113,6 @@ class RasterView(QWidget):
 
     def _ask_for_trials(self, scrolling: bool) -> None:
         self.trials_wanted.emit(RASTER_TRIALS if scrolling else 1)
-
-    def _step_back(self) -> None:
-        self.time_stepped.emit(-1)
-
-    def _step_on(self) -> None:
-        self.time_stepped.emit(1)
 
 
 class ModelPage(QWidget):

@@ -14,7 +14,7 @@ from tiapp.gui.theme import GAP, PAD, font
 from tiapp.gui.views.board import BoardView, StoryView
 from tiapp.gui.views.curves import AccuracyView, WeightsView
 from tiapp.gui.views.log import LogView
-from tiapp.gui.views.network import ModelPage, RasterView
+from tiapp.gui.views.network import DiagramView, ModelPage, RasterView
 from tiapp.gui.views.stack import StackView, stack_title
 from tiapp.gui.views.tested import TestedView
 from tiapp.gui.views.transport import StatusView
@@ -72,6 +72,8 @@ class Pages(QWidget):
 
     def _set_model(self, model: Model) -> None:
         makers: dict[str, Callable[[], Any]] = {}
+        if model.has_diagram:
+            makers["Network"] = self._diagram
         if model.has_raster:
             makers["Raster"] = self._raster
         if any(variable.plotted for variable in model.variables):
@@ -104,6 +106,11 @@ class Pages(QWidget):
         page, holder = self._built[title]
         self._stack.setCurrentWidget(holder)
         page.show_scene(self._scene)
+
+    def _diagram(self) -> DiagramView:
+        view = DiagramView()
+        view.time_stepped.connect(self._player.step_time)
+        return view
 
     def _raster(self) -> RasterView:
         view = RasterView()

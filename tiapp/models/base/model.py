@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from tiapp.charts import Raster
+from tiapp.charts import Diagram, Raster
 from tiapp.errors import UserError
 from tiapp.models.base.adapter import Adapter, adapted
 from tiapp.models.base.declarations import Edit, Explanation, Moment, Task, Variable, View
@@ -54,6 +54,7 @@ class Model:
         self.pretrained, self.needs_compiling = kind.pretrained, kind.needs_compiling
         self.has_chances, self.has_rules = self.defines("chances"), self.defines("rule_for")
         self.has_raster = self.defines("raster")
+        self.has_diagram = self.has_raster and self.defines("network_diagram")
         members = {k: v for base in reversed(kind.__mro__) for k, v in vars(base).items()}
         methods = [each for each in members.values() if inspect.isfunction(each)]
         marks = [(each, vars(each)) for each in methods]
@@ -125,6 +126,9 @@ class Model:
 
     def raster(self, moment: Moment) -> Raster:
         return self._ask(self.kind.raster, moment)
+
+    def network_diagram(self, moment: Moment) -> Diagram:
+        return self._ask(self.kind.network_diagram, moment)
 
     def describe_neuron(self, moment: Moment, neuron: int) -> str:
         return self._ask(self.kind.describe_neuron, moment, neuron)

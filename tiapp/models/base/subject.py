@@ -7,7 +7,7 @@ from random import Random
 
 import numpy as np
 
-from tiapp.charts import Raster
+from tiapp.charts import Diagram, Raster
 from tiapp.models.base import narration
 from tiapp.models.base.declarations import Board, Column, Explanation, Moment, Task, Variable
 from tiapp.models.base.parameter import Parameter
@@ -102,6 +102,10 @@ class Subject:
 
     def raster(self, moment: Moment) -> Raster:
         """A network's spikes in the trial that it has just had."""
+        raise NotImplementedError
+
+    def network_diagram(self, moment: Moment) -> Diagram:
+        """A picture of the network, with the same steps as its raster."""
         raise NotImplementedError
 
     def describe_neuron(self, moment: Moment, neuron: int) -> str:

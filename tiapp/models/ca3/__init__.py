@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from tiapp.charts import Chart, Raster
+from tiapp.charts import Chart, Diagram, Raster
 from tiapp.models.base import Board, Column, Explanation, Moment, Parameter, Variable, edit, view
 from tiapp.models.base.random import below, bits, pick
-from tiapp.models.ca3 import explanation, spikes, state_map, views
+from tiapp.models.ca3 import diagram, explanation, spikes, state_map, views
 from tiapp.models.ca3.decoding import (
     decode,
     goal_size,
@@ -229,6 +229,9 @@ class CA3(Network):
 
     def raster(self, moment: Moment) -> Raster:
         return spikes.raster(moment)
+
+    def network_diagram(self, moment: Moment) -> Diagram:
+        return diagram.diagram(moment)
 
     def describe_neuron(self, moment: Moment, neuron: int) -> str:
         return spikes.describe_neuron(moment, neuron)

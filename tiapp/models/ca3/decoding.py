@@ -27,6 +27,7 @@ def respond(net: Network) -> float:
             for neuron in range(tested.shape[1]):
                 tested[step, neuron] &= DRIVEN
         run(net, tested, gain)
+        net.eased_gain = gain
         spikes = 0
         for step in range(net.read_from, len(tested)):
             for neuron in range(tested.shape[1]):

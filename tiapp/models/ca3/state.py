@@ -50,6 +50,7 @@ class Network(SoftmaxModel):
     imagined: np.ndarray  # [position, step, neuron]: the board, then the decision to take that item
     expectations: np.ndarray  # [position, + or −]: the excitation that its last step sends there
     evidence: np.ndarray  # [item]: its forecast or its mean cosine in the latest test, or NaN
+    eased_gain: float  # the factor on inhibition in the latest goal-cued test
     test_activity: float
     training_activity: float  # NaN unless training followed the latest test
 
@@ -77,7 +78,7 @@ class Network(SoftmaxModel):
         self.by_states = values["decoder"] == "training-states"
         if "raw" not in values:  # the arrays are large, so each agent in turn uses the same ones
             values.update({name: np.zeros(*form) for name, form in shapes(values, items).items()})
-            self.test_activity = self.training_activity = math.nan
+            self.test_activity = self.training_activity = self.eased_gain = math.nan
 
 
 def code_sizes(values: Values, items: int) -> tuple[int, int, int]:
