@@ -274,9 +274,7 @@ class Diagram(_Drawable):
 
     firing: np.ndarray  # [step, cell], with a raster's values
     neurons: np.ndarray  # [cell]: which of the network's neurons it is
-    codes: dict[
-        str, list[Band]
-    ]  # of the first cells, in columns by heading; the rest are recurrent
+    codes: dict[str, list[Band]]  # of the first cells, by heading: two columns, then a pair
     inhibition: np.ndarray  # [step, feedforward or feedback]
     captions: Sequence[str]  # [step]
     periods: Sequence[Band] = ()  # of steps; none before the first trial

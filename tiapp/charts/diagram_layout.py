@@ -9,12 +9,16 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from tiapp.charts import Diagram
+from tiapp.charts import Band, Diagram
 from tiapp.charts.style import SPIKES
 
 Ink = int | str  # a place in the palette, or the name of one of the window's colours
 SILENT, STRENGTHENED, WEAKENED = "strong", 2, 3
-CELLS: dict[str, Ink] = {"Silent": SILENT, **dict(reversed(SPIKES.items()))}  # by firing value
+CELLS: dict[str, Ink] = {  # in the order of a raster's values
+    "Silent": SILENT,
+    "Fired by the network": SPIKES["Recurrent"],
+    "Driven by input": SPIKES["Driven by input"],
+}
 SYNAPSES: dict[str, Ink] = {"Strengthened": STRENGTHENED, "Weakened": WEAKENED}
 
 _GAP = 0.5
@@ -83,7 +87,6 @@ class Layout:
             *self._dots(firing=2),
             *self._interneurons(network),
         ]
-        self.shapes.sort(key=lambda shape: isinstance(shape, Text))
 
     def _steps(self, width: float) -> Iterator[Shape]:
         """A mark for each step, under the name of its period."""
@@ -99,41 +102,43 @@ class Layout:
                 yield Box(mark, "accent" if step == diagram.step else ink)
 
     def _network(self, area: Area) -> Iterator[Shape]:
-        """Columns of input codes, the last of them to the right of the recurrent cells."""
+        """Codes lie left of, right of and under the recurrent cells, named clear of the arrows."""
         diagram = self._diagram
         yield Box(area, "raised", "strong")
         top, height = area.top + 1.4, area.height - 1.4 - _GAP
-        width, left = 0.165 * area.width, area.left + _GAP
-        *before, last = diagram.codes
-        for heading in before:
-            yield from self._codes(heading, Area(left, top, width, height), named_above=False)
-            left += width + _GAP
-        width = 0.12 * area.width
-        right = Area(area.right - _GAP - width, top, width, height)
-        yield from self._codes(last, right, named_above=True)
-        pool = Area(left + _GAP, top, right.left - left - 3 * _GAP, height)
-        yield Text(Area(pool.left, top - 1.2, pool.width), "Recurrent cells", align="center")
+        left = Area(area.left + _GAP, top, 0.18 * area.width, height)
+        right = Area(area.right - _GAP - 0.21 * area.width, top, 0.21 * area.width, height)
+        middle = Area(left.right + 1, top, right.left - left.right - 2, height)
+        first, second, third = diagram.codes
+        for heading, column in ((first, left), ("Recurrent cells", middle), (second, right)):
+            yield Text(Area(column.left, top - 1.2, column.width), heading, align="center")
+        gap = min(0.3, 0.02 * height)
+        for codes, column in ((diagram.codes[first], left), (diagram.codes[second], right)):
+            pitch = (height + gap) / len(codes)
+            for index, code in enumerate(codes):
+                box = column._replace(top=top + index * pitch, height=pitch - gap)
+                yield from self._code(code, box, named_on_left=column is left)
+        foot = Area(middle.left, middle.bottom - 1.6, max(middle.width - 5.2, 1) / 2, 1.6)
+        yield Text(Area(foot.right, foot.top + 0.3, 5.2), third, align="center")
+        near, far = diagram.codes[third]
+        yield from self._code(near, foot, named_on_left=True)
+        yield from self._code(far, foot._replace(left=foot.right + 5.2), named_on_left=False)
+        pool = middle._replace(height=max(height - 2, 1))
         self._place(slice(diagram.inputs, len(diagram.neurons)), pool)
 
-    def _codes(self, heading: str, area: Area, named_above: bool) -> Iterator[Shape]:
-        codes, firing = self._diagram.codes[heading], self._diagram.firing[self._diagram.step]
-        yield Text(Area(area.left - _GAP, area.top - 1.2, area.width + 1), heading, align="center")
-        gap = min(0.3, 0.02 * area.height)
-        pitch = (area.height + gap) / len(codes)
-        for index, code in enumerate(codes):
-            cells = slice(int(code.start), int(code.stop))
-            driven = bool((firing[cells] == 2).any())
-            box = Area(area.left, area.top + index * pitch, area.width, pitch - gap)
-            yield Box(box, "surface", CELLS["Driven by input"] if driven else "border")
-            if named_above or box.height > 2:
-                top = box.top + max(0.1, box.height / 2 - 2.2)
-                name = Area(box.left + 0.2, top, box.width - 0.4)
-                rest = name._replace(top=top + 1, height=min(box.bottom - top - 1.2, 3.2))
-            else:
-                name = Area(box.left + 0.2, box.top + box.height / 2 - 0.5, 0.5 * box.width)
-                rest = Area(name.right, box.top + 0.1, 0.5 * box.width - 0.4, box.height - 0.2)
-            yield Text(name, code.label, "text", "center", driven)
-            self._place(cells, rest)
+    def _code(self, code: Band, box: Area, named_on_left: bool) -> Iterator[Shape]:
+        diagram, cells = self._diagram, slice(int(code.start), int(code.stop))
+        driven = bool((diagram.firing[diagram.step, cells] == 2).any())
+        yield Box(box, "surface", CELLS["Driven by input"] if driven else "border")
+        column = next(codes for codes in diagram.codes.values() if code in codes)
+        named = min(1 + 0.55 * max(len(each.label) for each in column), 0.62 * box.width)
+        left = box.left if named_on_left else box.right - named
+        name = Area(left + 0.1, box.top + box.height / 2 - 0.5, named - 0.2)
+        yield Text(name, code.label, "text", "center", driven)
+        height = min(box.height - 0.2, 2.4)
+        left = box.left + (named if named_on_left else 0.3)
+        top = box.top + (box.height - height) / 2
+        self._place(cells, Area(left, top, max(box.width - named - 0.3, 0.1), height))
 
     def _place(self, cells: slice, area: Area) -> None:
         """Put cells in the grid that gives each the most room."""
@@ -187,8 +192,8 @@ class Layout:
                 yield Dots(np.array([(x, y)]), 1.6 * math.sqrt(strength / most), "text")
             label = Area(x + 1.2, y - 1.05, right - x - 1.2)
             yield Text(label, f"{name} interneuron", "text")
-            yield Text(Area(label.left, y, 5.8), f"inhibits by {strength:.{1 + (most < 100)}f}")
-            meter = Area(label.left + 5.9, y + 0.35, max(half - 10.5, 1), 0.35)
+            yield Text(Area(label.left, y, 7), f"inhibition {strength:.{1 + (most < 10)}f}")
+            meter = Area(label.left + 7, y + 0.35, max(half - 12, 1), 0.35)
             yield Box(meter, "border")
             if strength:
                 yield Box(meter._replace(width=meter.width * strength / most), "text")

@@ -32,7 +32,7 @@ _MOST_TICKS, _MOST_ENTRIES = 30, 64
 _MARKERS = "os^D*hpP"  # the window's shapes, in the same order
 _SLANTED: Any = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
 _INK, _MUTED, _FAINT = "#1b2230", "#5d6778", "#eef1f5"
-_DIAGRAM_SIZE = (40, 21)  # in lines of its text
+_DIAGRAM_SIZE = (42, 21)  # in lines of its text
 _DIAGRAM_INKS = {
     "text": _INK,
     "muted": _MUTED,
@@ -237,7 +237,7 @@ def _diagram(axes: Axes, diagram: Diagram) -> Legend:
                 axes.add_patch(box)
             case shapes.Text(area, text, ink, align, bold):
                 x = area.left + (area.width / 2 if align == "center" else 0)
-                letters = max(2, int(2.6 * area.width))
+                letters = max(2, int(2.4 * area.width))
                 text = text if len(text) <= letters else text[: letters - 1] + "…"
                 style = _small(align, "center", _ink(ink)) | {"size": 6.5, "zorder": order}
                 axes.text(x, area.top + 0.5, text, weight="bold" if bold else "normal", **style)

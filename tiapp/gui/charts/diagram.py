@@ -18,11 +18,11 @@ from tiapp.charts.diagram_layout import (
 )
 from tiapp.gui.charts.canvas import Canvas
 from tiapp.gui.charts.legend import Legend, LegendEntry
-from tiapp.gui.painting import CENTRE, LEFT, pen, rounded, write, write_wrapped
+from tiapp.gui.painting import CENTRE, LEFT, metrics, pen, rounded, write, write_wrapped
 from tiapp.gui.theme import colours, palette_colour
 
 _ALIGN = {"left": LEFT, "center": CENTRE}
-_LEAST_WIDTH, _LEAST_HEIGHT = 34, 27  # in lines of text; with less, enlarged type shrinks
+_LEAST_WIDTH, _LEAST_HEIGHT = 46, 26  # in lines of text; with less, enlarged type shrinks
 
 
 def _colour(ink: Ink) -> QColor:
@@ -34,7 +34,8 @@ class DiagramCanvas(Canvas):
 
     @property
     def small(self) -> float:
-        fitting = min(self.width() / _LEAST_WIDTH, self.height() / _LEAST_HEIGHT) / 16
+        fitting = min(self.width() / _LEAST_WIDTH, self.height() / _LEAST_HEIGHT)
+        fitting /= metrics(0.88).height()
         return 0.88 * max(1.0, min(self.zoom, round(fitting, 1)))
 
     def margins(self, room: QRectF) -> QMarginsF:

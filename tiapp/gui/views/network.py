@@ -83,7 +83,7 @@ class SteppedView(QWidget):
 class DiagramView(SteppedView):
     def __init__(self) -> None:
         super().__init__()
-        self.chart.setMinimumHeight(330)
+        self.chart.setMinimumHeight(310)
         self.place.setText("Time step")
 
     def show_scene(self, scene: Scene) -> None:

@@ -23,11 +23,11 @@ def diagram(moment: Moment) -> Diagram:
     if len(items) < len(moment.names):
         note += f", with {len(items)} of {len(moment.names)} items"
     note += (
-        f". Arrows: of the synapses between them, the {_SYNAPSES} that this trial strengthened "
-        f"most and the {_SYNAPSES} that it weakened most, one of each kind to a cell."
+        f". Arrows: this trial's {_SYNAPSES} largest rises and {_SYNAPSES} largest falls in weight "
+        "among them, at most one of each onto a cell."
     )
     if not moment.board:
-        caption = "Each item, decision and outcome drives its own cells. Any cell may excite any."
+        caption = "Each item, decision and outcome drives its own cells. All are wired at random."
         silent = np.zeros((1, len(neurons)), np.uint8)
         return Diagram(silent, neurons, codes, np.zeros((1, 2)), [caption], note=note)
     return Diagram(
@@ -106,9 +106,11 @@ def _captions(moment: Moment) -> list[str]:
         for item in imagined_items(moment):
             name = moment.names[item]
             text = f"From where the board left it, the network imagines taking {name}."
-            forecast = f"{net.evidence[item]:+.2f}".replace("-", "−")
+            forecast = f"{net.evidence[item]:+.3f}".replace("-", "−")
             captions += [f"{text} No synapse changes."] * (net.steps - 1)
-            captions.append(f"{text} How much it now excites + and − is its forecast: {forecast}.")
+            captions.append(
+                f"{text} These spikes excite + and −, and the balance is the forecast: {forecast}."
+            )
     else:
         captions = [f"Input drives the cells of {board}, and part of + as a goal."] * net.steps
         captions += ["The board is gone, and the firing runs on."] * (net.read_from - 1 - net.steps)
@@ -122,7 +124,7 @@ def _captions(moment: Moment) -> list[str]:
         f"Input drives the decision that was made: take {moment.name_at(moment.position)}.",
         f"Input drives {OUTCOMES[moment.rewarded]}, for {outcome}.",
     ):
-        rule = "When a cell fires, synapses from cells that just fired strengthen. Others weaken."
+        rule = "When a cell fires, its inputs that just fired strengthen, and the rest weaken."
         captions += [f"{text} {rule}"] * net.steps
     return captions
 
