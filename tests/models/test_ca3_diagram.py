@@ -26,12 +26,15 @@ def weights(net):
     return dense
 
 
-@pytest.mark.parametrize("decoder", ["forecast", "training-states", "input-codes"])
-def test_the_inhibition_drawn_is_what_decided_each_spike(decoder):
-    moment = moment_of(8, decoder=decoder, mu=1e-9, adaptation=0.5)
+@pytest.mark.parametrize(
+    ("decoder", "gain"), [("forecast", 1.0), ("training-states", 1.0), ("input-codes", 1.3)]
+)
+def test_the_inhibition_drawn_is_what_decided_each_spike(decoder, gain):
+    moment = moment_of(8, decoder=decoder, test_inhibition=gain, mu=1e-9, adaptation=0.5)
     net, diagram, raster = moment.after, MODEL.network_diagram(moment), MODEL.raster(moment)
     assert (diagram.firing == raster.firing[:, diagram.neurons]).all()
     assert len(diagram.captions) == len(raster.firing)
+    assert gain == 1 or net.eased_gain < net.test_gain
     tests = [net.tested]
     if net.by_forecast:
         first, second = net.imagined[np.argsort(moment.board)]

@@ -239,7 +239,7 @@ def _diagram(axes: Axes, diagram: Diagram) -> Legend:
                 x = area.left + (area.width / 2 if align == "center" else 0)
                 letters = max(2, int(2.4 * area.width))
                 text = text if len(text) <= letters else text[: letters - 1] + "…"
-                style = _small(align, "center", _ink(ink)) | {"size": 6.5, "zorder": order}
+                style: Any = _small(align, "center", _ink(ink)) | {"size": 6.5, "zorder": order}
                 axes.text(x, area.top + 0.5, text, weight="bold" if bold else "normal", **style)
             case shapes.Dots(centres, diameter, ink):
                 dots = EllipseCollection(diameter, diameter, 0, units="xy", offsets=centres)
