@@ -21,8 +21,8 @@ def test_each_chance_belongs_to_its_item_wherever_that_stands():
 def test_a_model_that_declares_no_chances_is_tested_repeatedly():
     session = Session(design_of({"trials": 1}, model=STACK))
     state = session.frame(0).moment.after
-    (silent := copy.copy(session.model)).has_chances = False
-    sampled = probe(silent, state, BOARDS)
+    (silent := copy.copy(state)).states_chances = lambda: False
+    sampled = probe(session.model, silent, BOARDS)
     exact = probe(session.model, state, BOARDS)
     assert sampled == pytest.approx(exact, abs=0.2)
     assert np.array_equal(sampled == 0, exact == 0)

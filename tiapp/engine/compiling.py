@@ -125,8 +125,9 @@ class _UsersLoop:
     def _short_run(self, loop: Loop, subject: Adapter) -> Log:
         design = _trial_design()
         plan, trials = plan_design(design), _TRIAL_AGENTS * design.most_trials()
+        exact = subject.states_chances()
         log = new_log(
-            self._model, 5, trials=trials, agents=_TRIAL_AGENTS, observed=True, expected=True
+            self._model, 5, trials=trials, agents=_TRIAL_AGENTS, observed=True, expected=exact
         )
         loop(subject, plan, new_run_state(plan, 0, 1, _TRIAL_AGENTS), log, trials)
         return log.written()

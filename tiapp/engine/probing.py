@@ -15,10 +15,15 @@ _PLAIN_CALLS = 4000  # beyond so many, compiling pays
 _PURPOSE = 15  # of the probes' own random stream
 
 
-def tests_a_board(model: Model, boards: np.ndarray) -> int:
+def is_exact(model: Model, subject: Adapter) -> bool:
+    """A network's chances hold for one random start only, so it is tested many times instead."""
+    return subject.states_chances() and not model.needs_compiling
+
+
+def tests_a_board(model: Model, subject: Adapter, boards: np.ndarray) -> int:
     """How often each board is shown: once in each arrangement, if the model knows its chances."""
     arrangements = factorial(boards.shape[1])
-    if model.has_chances:
+    if is_exact(model, subject):
         return arrangements
     wanted = (
         min(12, 600 // len(boards)) if model.needs_compiling else min(60, 200_000 // len(boards))
@@ -32,11 +37,11 @@ def probe(model: Model, subject: Adapter, boards: np.ndarray, cancel: Cancel = N
     It is exact if the model declares its `chances`, and otherwise a share of `tests_a_board` tests.
     A board on which the model faulted is NaN.
     """
-    size, tests = boards.shape[1], tests_a_board(model, boards)
+    size, tests = boards.shape[1], tests_a_board(model, subject, boards)
     orders = np.resize(np.array(list(permutations(range(size)))), (tests, size))
     shown = np.ascontiguousarray(boards[:, orders].reshape(-1, size), np.int64)
     fast = model.built_in and (model.needs_compiling or len(shown) > _PLAIN_CALLS)
-    plain = _ask_chances if model.has_chances else _ask_choices
+    plain = _ask_chances if is_exact(model, subject) else _ask_choices
     ask = compiled(plain, subject) if fast else plain
     subject = model.copy(subject)
     if model.built_in:

@@ -103,7 +103,7 @@ def new_log(
         np.empty(trials, TRIAL),
         np.empty((trials if model.columns else 0, len(model.columns))),
         np.empty((trials if observed else 0, len(model.variables), items)),
-        np.empty((trials if expected and model.has_chances else 0, 3)),
+        np.empty((trials if expected else 0, 3)),
         np.empty(phases, PHASE_END),
         np.empty((phases if model.has_rules else 0, items, 2)),
         np.empty(agents, AGENT_END),

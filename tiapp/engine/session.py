@@ -187,7 +187,7 @@ class Session:
             phases=phases,
             agents=1,
             observed=True,
-            expected=True,
+            expected=self.model.states_chances(self.design.model.values),
         )
 
     def _make_room(self, count: int) -> None:

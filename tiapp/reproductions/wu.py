@@ -29,8 +29,8 @@ _FEW = 10  # networks for a lesser control
 _WATCHED_NETWORKS = 4
 _GROUPS = {"D1": ["BD", "CE", "DF"], "D2": ["BE", "CF"], "D3": ["BF"]}
 _INNER = [pair for pairs in _GROUPS.values() for pair in pairs]
-_OURS = "Our protocol"
-_LITERAL = "The paper’s, to the letter"
+_OURS = "By forecast"
+_LITERAL = "By the goal cue"
 _IN_TABLE = ("wu2001", "wu2001-literal")
 _PROTOCOLS = {
     "wu2001": _OURS,
@@ -95,18 +95,16 @@ def figure_1(cohorts: CohortCache) -> Outcome:
 
 
 def figure_2(cohorts: CohortCache) -> Outcome:
-    tests, figure = tests_of(cohorts, preset("wu2001")), PAPER["figure_2"]
+    tests = tests_of(cohorts, preset("wu2001"))
     raw, normalised = (
         {group: boards[pairs].mean(axis=1) for group, pairs in _GROUPS.items()}
         for boards in (
-            by_board(tests, tests[c]) for c in ("cosine_difference", "decoding_strength")
+            by_board(tests, tests[c]) for c in ("forecast_difference", "decoding_strength")
         )
     )
     sizes = [
-        by_means(
-            f"{group}: difference in cosine", _OURS, raw[group], value, sem, NETWORKS, "cosine"
-        )
-        for group, value, sem in zip(_GROUPS, figure["difference"], figure["sem"], strict=True)
+        Row(f"{group}: difference in forecast", _OURS, mean(values, "forecast"))
+        for group, values in raw.items()
     ]
     strengths = [
         Row(f"{group}: normalised", _OURS, mean(values, "strength"))
@@ -115,12 +113,14 @@ def figure_2(cohorts: CohortCache) -> Outcome:
     rises = [
         by_claim(f"{far} less {near}", kind, mean(each[far] - each[near], unit), "rises", above=0)
         for near, far in (("D1", "D2"), ("D2", "D3"))
-        for kind, each, unit in (("Normalised", normalised, "strength"), ("Raw", raw, "cosine"))
+        for kind, each, unit in (("Normalised", normalised, "strength"), ("Raw", raw, "forecast"))
     ]
     groups = [*_GROUPS]
     return [*rises, *sizes, *strengths], [
         plot_rows("Figure 2", "Symbolic distance", "Normalised difference", strengths, groups),
-        plot_rows("Before normalising", "Symbolic distance", "Difference in cosine", sizes, groups),
+        plot_rows(
+            "Before normalising", "Symbolic distance", "Difference in forecast", sizes, groups
+        ),
     ]
 
 
@@ -134,14 +134,13 @@ def rewards_reversed(design: Design) -> Design:
     return changed(design, series=" > ".join(order.names[::-1]), phases=phases)
 
 
-def unrewarding(design: Design, **keys: str) -> Design:
+def unrewarding(design: Design) -> Design:
     """The same training, but with outcomes by the toss of a coin and no answer handed over."""
     blind = {"reward_right": 0.5, "reward_wrong": 0.5, "guidance": 0, "corrections": 0}
     training = [
         phase.model_dump()
         | blind
         | {"until": None, "redo": None, "forced": "each" if phase.forced == "each" else "none"}
-        | keys
         for phase in design.phases[:-1]
     ]
     return changed(design, phases=[*training, design.phases[-1]])
@@ -178,15 +177,10 @@ def controls(cohorts: CohortCache) -> Outcome:
         note="The six untrained pairs without an end item.",
     )
     for measure, design in {
-        "Goal cue off": preset("wu2001", {"goal_fraction": 0}),
-        "Outcomes by chance, pairs in the usual order": unrewarding(preset("wu2001")),
+        "Learning off": preset("wu2001", {"mu": 0}),
+        "Outcomes by chance": unrewarding(preset("wu2001")),
     }.items():
-        rows.append(Row(measure, _OURS, took_earlier(cohorts, design, _FEW, _INNER)))
-    for decoder in ("training-states", "input-codes"):
-        design = unrewarding(preset("wu2001", {"decoder": decoder}), order="shuffled")
-        ours = took_earlier(cohorts, design, _FEW, PAPER["table_2"]["pairs"])
-        variant = f"Decoding by {decoder.replace('-', ' ')}"
-        row = by_print("Outcomes and order by chance, all 13 pairs", variant, ours, 50)
+        row = by_print(measure, _OURS, took_earlier(cohorts, design, _FEW, _INNER), 50)
         rows.append(replace(row, published=None, claim="chance (50%)"))
     return rows, [chart]
 
@@ -195,8 +189,9 @@ REPRODUCTIONS = (
     Reproduction(
         "wu2001-table2",
         "Table 2: accuracy on each pair",
-        f"{NETWORKS} fresh networks, as in the paper, for each of two protocols: the presets "
-        "wu2001 and wu2001-literal. The paper omits its equations and most values, so ours were "
+        f"{NETWORKS} fresh networks, as in the paper, trained on its 12 sequences, and "
+        "read out by forecast (the preset wu2001) or by the paper’s goal cue (wu2001-literal). "
+        "The paper omits its equations and most values, so ours were "
         "tuned, on other seeds: agreement here is a fit and not a prediction.",
         table_2,
         2 * NETWORKS,
@@ -212,8 +207,8 @@ REPRODUCTIONS = (
     Reproduction(
         "wu2001-fig2",
         "Figure 2: decoding strength by distance",
-        "Our protocol’s networks, on untrained pairs with one, two and three items between them. "
-        "The paper prints only the differences before normalising.",
+        "The networks of wu2001, on untrained pairs with one, two and three items between them. "
+        "The paper’s differences are in cosine and ours in forecast, so only the rise is compared.",
         figure_2,
     ),
     Reproduction(
@@ -225,6 +220,6 @@ REPRODUCTIONS = (
         "is how often the earlier letter is taken from the six untrained inner pairs, unless "
         "stated.",
         controls,
-        NETWORKS + 7 * _FEW,
+        NETWORKS + 5 * _FEW,
     ),
 )

@@ -144,7 +144,7 @@ EFFECTS = {
         Layout("Latency by serial position", "Premise", "Latency", kind="number"),
     ),
     "strength": _plotted(
-        "The right item’s cosine less the other’s, over the larger. Distances 2 to 4 are D1 to D3.",
+        "The right item’s lead in evidence, over the larger. Distances 2 to 4 are D1 to D3.",
         partial(pairs.distance, measure=STRENGTH),
         Layout(
             "Decoding strength, without end items",

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tiapp import limits
-from tiapp.analysis.effects.counts import LATENCY, Tally, ratio
+from tiapp.analysis.effects.counts import DIFFERENCE, LATENCY, Tally, ratio
 from tiapp.analysis.effects.findings import NotApplicable, Options, Scores, phases_note
 
 
@@ -111,4 +111,5 @@ def _unit(tally: Tally, measure: str | None) -> str:
 def _require(tally: Tally, measure: str | None) -> None:
     if measure and measure not in tally.measures:
         what = "latency" if measure == LATENCY else "decoding strength, which only CA3 reports"
+        what = "cosines, which only CA3's goal cue gives" if measure == DIFFERENCE else what
         raise NotApplicable(f"These trials have no {what}.")

@@ -15,7 +15,7 @@ from tiapp.models import get_model, model_names
 from tiapp.models.base import Model, Parameter
 
 DEFAULT_MODELS = ("q-learning", "rescorla-wagner", "value-transfer", "rl-elo", "asymmetric-q")
-HISTORIES = 64
+_HISTORIES, _NETWORK_HISTORIES = 64, 2
 _SEED = 2**62 + 1  # of the histories; with a simulated subject's own, one would know its draws
 _PROBED = 20  # subjects on whom a model's method is worked out
 
@@ -34,6 +34,12 @@ class Candidate:
         return self.design.model.declaration
 
     @property
+    def histories(self) -> int:
+        if not self.hidden:
+            return 1
+        return _NETWORK_HISTORIES if self.model.needs_compiling else _HISTORIES
+
+    @property
     def count(self) -> int:
         return len(self.free) + self.lapses
 
@@ -46,7 +52,9 @@ class Candidate:
         held = [f"{k} = {v!r}" for k, v in self.design.model.values.items() if k not in names]
         how = "exact likelihood"
         if self.hidden:
-            how = f"likelihood averaged over {HISTORIES} simulated histories of its hidden draws"
+            how = (
+                f"likelihood averaged over {self.histories} simulated histories of its hidden draws"
+            )
         if self.lapses:
             how += ", with a lapse rate because it gives some choices no chance"
             names.append("lapse")
@@ -55,15 +63,8 @@ class Candidate:
         return f"{self.model.name}: {how}. Fitted: {fitted}.{fixed}"
 
 
-def _why_unfittable(model: Model) -> str | None:
-    if not model.has_chances or model.needs_compiling:
-        cure = "" if model.needs_compiling else " Give it a `chances` method."
-        return f"it does not state the chance of each choice.{cure}"
-    return None
-
-
 def fittable_models() -> list[str]:
-    return [name for name in model_names() if not _why_unfittable(get_model(name))]
+    return [m.name for m in map(get_model, model_names()) if m.states_chances(m.defaults())]
 
 
 def candidates(
@@ -72,13 +73,18 @@ def candidates(
     settings: Mapping[str, Any],
     cancel: Cancel,
 ) -> tuple[list[Candidate], list[str]]:
-    """The models that can be fitted, and a sentence on each that cannot. “all” names every one."""
+    """The models to fit, and why each other is left out. “all” omits large networks."""
     asked = [names] if isinstance(names, str) else names or DEFAULT_MODELS
     every = (each for name in asked for each in (model_names() if name == "all" else [name]))
     models = [get_model(name) for name in dict.fromkeys(every)]
     found, refusals = [], []
     for model, held in zip(models, _held(models, settings), strict=True):
-        obstacle = _why_unfittable(model)
+        obstacle = None
+        if not model.states_chances(model.defaults() | held):
+            cure = "Set decoder=forecast." if model.built_in else "Give it a `chances` method."
+            obstacle = f"it does not state the chance of each choice. {cure}"
+        elif model.needs_compiling and model.name not in asked:
+            obstacle = "it is a large network, and takes a minute a subject. Name it to include it."
         try:
             design = trials.design(model.name, held, cohort={"seed": _SEED})
         except DesignError as error:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.optimize import brentq, minimize, minimize_scalar
 
-from tiapp.analysis.fitting.candidates import HISTORIES, Candidate
+from tiapp.analysis.fitting.candidates import Candidate
 from tiapp.analysis.fitting.likelihood import Replay, history_weights, log_likelihood
 from tiapp.data.importing import Trials
 from tiapp.engine.cancellation import Cancel
@@ -43,8 +43,7 @@ def spread(low: float, high: float, unit: float) -> float:
 
 
 def fit_subject(candidate: Candidate, trials: Trials, agent: str, cancel: Cancel) -> Fitted:
-    histories = HISTORIES if candidate.hidden else 1
-    replay = Replay(candidate.design, trials, agent, histories, cancel)
+    replay = Replay(candidate.design, trials, agent, candidate.histories, cancel)
     held, ranges = candidate.design.model.values, {p.name: p.fit for p in candidate.free if p.fit}
 
     def values_at(point: np.ndarray) -> dict[str, Any]:

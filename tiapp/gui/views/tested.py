@@ -10,7 +10,7 @@ from tiapp.charts import Heat
 from tiapp.design import Design
 from tiapp.design.series import board_array
 from tiapp.engine.cancellation import Cancel
-from tiapp.engine.probing import probe, tests_a_board
+from tiapp.engine.probing import is_exact, probe, tests_a_board
 from tiapp.gui.charts import ChartView
 from tiapp.gui.state.scene import Beat, Scene
 from tiapp.gui.tasks import Job
@@ -33,9 +33,8 @@ def tested(scene: Scene, size: int, cancel: Cancel = None) -> Heat | str:
     if np.isnan(chances).all():
         return "The model makes no choice on any board."
     when = f"After trial {scene.learned:,}" if scene.learned else "Before any trial"
-    tests = (
-        "" if model.has_chances else f", from {tests_a_board(model, boards[:, :size])} tests each"
-    )
+    count = tests_a_board(model, state, boards[:, :size])
+    tests = "" if is_exact(model, state) else f", from {count} tests each"
     notes = [f"{when}{tests}."]
     if size == 3:
         means = " / ".join(f"{100 * mean:.0f}" for mean in chances.mean(axis=0))

@@ -52,8 +52,7 @@ class Model:
         self.variables = (*([_VALUE] if self.defines("values") else []), *kind.variables)
         self.faults = tuple(kind.faults)
         self.pretrained, self.needs_compiling = kind.pretrained, kind.needs_compiling
-        self.has_chances, self.has_rules = self.defines("chances"), self.defines("rule_for")
-        self.has_raster = self.defines("raster")
+        self.has_rules, self.has_raster = self.defines("rule_for"), self.defines("raster")
         members = {k: v for base in reversed(kind.__mro__) for k, v in vars(base).items()}
         methods = [each for each in members.values() if inspect.isfunction(each)]
         marks = [(each, vars(each)) for each in methods]
@@ -98,6 +97,9 @@ class Model:
             return None
         with self.blamed():
             return self.adapted(values, task).validate(board_sizes)
+
+    def states_chances(self, values: Values) -> bool:
+        return self.adapted(values, Task(())).states_chances()
 
     def departures(self, values: Values) -> Sequence[str]:
         with self.blamed():

@@ -63,6 +63,10 @@ class Subject:
         """A weight for each place on the board, in proportion to its chance of being chosen."""
         raise NotImplementedError
 
+    def states_chances(self) -> bool:
+        """Whether `chances` can be called, with these parameters. It precedes `prepare`."""
+        return type(self).chances is not Subject.chances
+
     def choose(self, board: Board) -> int:
         """The item to take. It learns nothing."""
         weights = look_at_chances(self, board)
@@ -85,7 +89,7 @@ class Subject:
     def explain(self, moment: Moment) -> Explanation:
         """The trial that this subject has just had, in words."""
         old, new = value_list(moment.before), value_list(self)
-        exact = type(self).chances is not Subject.chances
+        exact = self.states_chances()
         return Explanation(
             attend=narration.describe_values(moment, old),
             act=narration.describe_choice(moment) if exact else narration.describe_taking(moment),

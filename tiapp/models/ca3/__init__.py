@@ -37,9 +37,8 @@ board, the decision taken, then + or −. Each of these drives its own block of 
 steps. With training, other neurons come to fire for long stretches of one sequence. These are the
 paper's *local context* neurons.
 
-To choose, the network is shown the board while part of the + code is on, as a goal, and then runs
-freely. The decision that its firing most resembles, by cosine, is its choice. The **decoding
-strength** is the difference between two cosines divided by the larger.
+To choose, the network is shown the board, and imagines each decision in turn with learning off. It
+favours the one that it expects to end in +. That read-out is ours: the paper's is the goal cue.
 
 ## Equations
 
@@ -50,27 +49,32 @@ z_j(t)   = 1 if y_j > 0.5 or x_j(t) = 1, else 0
 trace_i  = 1 if neuron i fired, else α trace_i
 w_ij    += μ z_j(t) (trace_i(t−1) − w_ij)
 v_i     += λ z_i(t−1) (activity(t) / target − 1), never below 0
+forecast = (P − M) / (P + M)
 ```
 
-x is the input and z the firing. Every sequence starts from a random state with no traces. Nothing
-is learned in a test. K0, Kfb and Kff follow from the size, connectivity and activity, so changing
-those needs no retuning. A test whose response is too faint to decode is run again with a little
-less inhibition. A network that stays silent, or saturates, is stopped and says so.
+x is the input and z the firing. P and M are the excitation that the last step of an imagined
+decision sends to the + code and to the − code. The chance of taking an item is in proportion to
+exp(forecast / `noise`). Every sequence starts from a random state with no traces. K0, Kfb and Kff
+follow from the size, connectivity and activity. A network that saturates is stopped and says so.
 
-## What it learns from
+The **decoding strength** is the right item's evidence less its rival's, over the larger. The
+evidence is P / (P + M) or, with the goal cue, a cosine.
 
-The goal cue favours whatever was often followed by +. So the network must choose freely and make
-mistakes: forced through right and wrong sequences equally, it learns nothing about the order. Left
-to itself it ranks untrained pairs well but keeps some wrong habits on the last premises, which the
-preset `wu2001` mends by handing over the answer after an error.
+## The goal cue
 
-## Decoders
+With the other two decoders the network is shown the board while part of the + code is on, as a
+goal, and then runs freely. The decision that its firing most resembles, by cosine, is its choice. A
+response too faint to decode is run again with less inhibition, and a network that stays silent is
+stopped.
 
 - `training-states` is the paper's. A decision is known by the firing while it was last trained: on
   this board if it is familiar, and otherwise on all its boards together, right and wrong. The
   decision that was *not* taken is rehearsed with learning off, so both have equally fresh
   references, which end before the outcome.
 - `input-codes` knows a decision by its block of input neurons.
+
+We could not make the goal cue use the network's errors. It needs the rates, and the answers handed
+over, of the preset `wu2001-guided`.
 
 ## Source
 
@@ -141,6 +145,9 @@ class CA3(Network):
         imagine(self, board)
         self.stream[0] = unused
         return SoftmaxModel.chances(self, board)
+
+    def states_chances(self) -> bool:
+        return self.decoder == "forecast"
 
     def choose_by_goal(self, board: Board) -> int:
         """Show the board with part of the + code on, let the network run, and decode it."""

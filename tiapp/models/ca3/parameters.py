@@ -63,8 +63,9 @@ PARAMETERS = (
     Parameter(
         "goal_fraction",
         0.88,
-        "The share of the + code that is driven during a test. 0 switches the goal cue off.",
+        "With the goal cue, the share of the + code that is driven during a test.",
         grid=(0.0, 0.25, 0.5, 1.0),
+        advanced=True,
     ),
     Parameter(
         "decoder",
@@ -78,7 +79,7 @@ PARAMETERS = (
     Parameter(
         "noise",
         0.02,
-        "In choosing by forecast, a lead of this much gives odds of e to 1. At 0 the best is taken.",
+        "A lead in forecast of this much gives odds of e to 1. At 0 the best is always taken.",
         label="Choice noise",
         grid=(0.0, 0.02, 0.05, 0.1),
         fit=(0.002, 1.0),
@@ -107,7 +108,7 @@ PARAMETERS = (
     Parameter(
         "read_delay",
         0,
-        "The steps of a test that pass between the end of the stimulus and the start of decoding.",
+        "With the goal cue, the steps between the end of the stimulus and the start of decoding.",
         0,
         20,
         structural=True,
@@ -116,7 +117,7 @@ PARAMETERS = (
     Parameter(
         "read_steps",
         3,
-        "The steps of a test over which the cosines are averaged.",
+        "With the goal cue, the steps over which the cosines are averaged.",
         1,
         20,
         structural=True,
@@ -139,7 +140,7 @@ PARAMETERS = (
     ),
     Parameter(
         "start_weight",
-        0.38,
+        0.27,
         "The weight of every synapse before training.",
         0.05,
         1,
@@ -149,7 +150,7 @@ PARAMETERS = (
     ),
     Parameter(
         "resting_share",
-        0.04,
+        0.015,
         "The share of inhibition that is constant. It sets K0.",
         0,
         0.4,
@@ -167,7 +168,7 @@ PARAMETERS = (
     ),
     Parameter(
         "adaptation",
-        0.14,
+        0.25,
         "How fast feedback inhibition adapts, in training, to hold activity at its target.",
         0,
         0.5,
@@ -177,7 +178,7 @@ PARAMETERS = (
     Parameter(
         "test_inhibition",
         1.0,
-        "Inhibition during a test, as a multiple of that in training.",
+        "With the goal cue, inhibition during a test, as a multiple of that in training.",
         0.1,
         5,
         advanced=True,
@@ -218,12 +219,18 @@ def validate(values: Values, items: int) -> str | None:
 
 
 def departures(values: Values) -> list[str]:
+    goal = values["decoder"] != "forecast"
     sentences = {
+        "It imagines each decision and chooses by the outcome that it forecasts. The paper turns "
+        "on part of the + code as a goal, and decodes the firing that follows.": not goal,
         "The paper gives no equations or rates. The equations are those of its laboratory's later "
         "simulator, NeuroJet, and the rates are ours, from a search.": True,
-        "A test whose response is too faint to decode is run again with less inhibition.": True,
+        "A test whose response is too faint to decode is run again with less inhibition.": goal,
         "Synapses learn from a fading trace of their input, which the paper does not mention.": (
             values["alpha"] > 0
+        ),
+        "Choices have noise of their own, which the paper does not mention.": (
+            not goal and values["noise"] > 0
         ),
         "Input neurons drop out at random, which the paper does not mention.": (
             values["dropout"] > 0
@@ -231,13 +238,13 @@ def departures(values: Values) -> list[str]:
         "Tests are decoded against the decisions' input codes. The paper compares them with the "
         "states of the last training trial.": values["decoder"] == "input-codes",
         "The goal cue stays on after the stimulus. The paper may end it with the stimulus.": (
-            values["goal_held"] and values["goal_fraction"] > 0
+            goal and values["goal_held"] and values["goal_fraction"] > 0
         ),
         "The goal cue is off. The paper drives part of the + code in every test.": (
-            values["goal_fraction"] == 0
+            goal and values["goal_fraction"] == 0
         ),
         "Inhibition differs between tests and training, which the paper does not mention.": (
-            values["test_inhibition"] != 1
+            goal and values["test_inhibition"] != 1
         ),
         "The input codes are scaled with the number of active neurons.": (
             values["scale_codes"] and active_neurons(values) != active_neurons(PAPER)

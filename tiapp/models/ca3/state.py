@@ -33,6 +33,7 @@ class Network(SoftmaxModel):
     goal_fraction: float
     goal_held: bool
     noise: float
+    decoder: str
 
     first: np.ndarray  # [neuron]: where its synapses begin; one more entry ends the last
     target: np.ndarray  # [synapse]
@@ -73,7 +74,7 @@ class Network(SoftmaxModel):
         self.read_from = 1 + self.steps + values["read_delay"]  # a test's first decoded step
         # A test with no more spikes of its own than this, a step, is run again.
         self.faintest = (1 - _leeway(values)) * active_neurons(values) / 3
-        self.has_chances = self.by_forecast = values["decoder"] == "forecast"
+        self.by_forecast = values["decoder"] == "forecast"
         self.by_states = values["decoder"] == "training-states"
         if "raw" not in values:  # the arrays are large, so each agent in turn uses the same ones
             values.update({name: np.zeros(*form) for name, form in shapes(values, items).items()})
