@@ -18,24 +18,26 @@ from platformdirs import user_cache_path
 import tiapp
 from tiapp.models import get_model
 from tiapp.models.base import Task
-from tiapp.models.ca3.network import mark_sequence, run_learning
+from tiapp.models.ca3.network import outcome_start
+from tiapp.models.ca3.state import DRIVEN
 from tiapp.models.compiling import compiled
 
 TASK = Task(tuple("ABCDEFG"))
-PASSES = 100  # through the paper's 12 sequences
-
-
-def train(net, marks, firing, passes):
-    for _ in range(passes):
-        for sequence in range(len(marks)):
-            for step in range(marks.shape[1]):
-                for neuron in range(marks.shape[2]):
-                    firing[sequence, step, neuron] = marks[sequence, step, neuron]
-            run_learning(net, firing[sequence])
+CHECKED = 12  # the trials whose spikes are compared: one for each of the paper's sequences
+TRIALS = 480
 
 
 def start(net):
     net.begin_agent(1, 0)
+
+
+def run_trials(net, board, first, count):
+    """Whole trials, as the engine runs them, through the paper's 12 sequences in turn."""
+    for trial in range(first, first + count):
+        pair, wrong = divmod(trial % 12, 2)
+        board[0], board[1] = pair, pair + 1
+        net.choose(board)
+        net.learn(board, pair + wrong, wrong == 0)
 
 
 def new_network(neurons):
@@ -45,22 +47,24 @@ def new_network(neurons):
     return net
 
 
-def twelve_sequences(net):
-    """[sequence, step, neuron]: their random starts and their inputs."""
-    marks, mark = np.zeros((12, *net.trained.shape), np.uint8), compiled(mark_sequence, net)
-    for k in range(12):
-        pair, wrong = divmod(k, 2)
-        mark(net, marks[k], np.array([pair, pair + 1]), pair + wrong, not wrong)
-    return marks
+def trials_a_second(net, count):
+    """The rate of `count` trials that follow the checked ones."""
+    fast, board = compiled(run_trials, net), np.zeros(2, np.int64)
+    fast(net, board, 0, CHECKED)
+    began = time.process_time()
+    fast(net, board, CHECKED, count)
+    return count / (time.process_time() - began)
 
 
-def timed_training(net, marks, passes):
-    """The first pass's spikes, and then steps a second."""
-    fast, firing = compiled(train, net), np.zeros_like(marks)
-    fast(net, marks, firing, 1)
-    first, began = firing > 0, time.process_time()
-    fast(net, marks, firing, passes)
-    return first, passes * marks[:, 1:, 0].size / (time.process_time() - began)
+def recorded_trials(net):
+    """Each trial's firing, as [trial, step, neuron] in Brian2's order, and its expectations."""
+    fast, board = compiled(run_trials, net), np.zeros(2, np.int64)
+    firing, expectations = [], []
+    for trial in range(CHECKED + TRIALS):
+        fast(net, board, trial, 1)
+        firing.append(np.vstack([net.imagined[0], net.imagined[1, 1 + net.steps :], net.trained]))
+        expectations.append(net.expectations[:2].copy())
+    return np.array(firing), np.array(expectations)
 
 
 def brian2_python():
@@ -74,36 +78,52 @@ def brian2_python():
     return python
 
 
-def run_brian2(net, marks):
-    """As `timed_training`, without Brian2's time to generate, compile and load its code."""
-    numbers = {k: v for k, v in vars(net).items() if isinstance(v, float)}
-    source = np.repeat(np.arange(len(net.scale)), np.diff(net.first))
-    wiring = {"source": source, "target": net.target.astype(int)}
+def run_brian2(net, firing):
+    """The checked trials' spikes and expectations, and the rate of the rest, from the same input.
+
+    Brian2's time to generate, compile and load its code is left out. So is drawing the input.
+    """
+    marks = np.where(firing == DRIVEN, firing, 0)
+    starts = [0, -len(net.trained)]
+    marks[:, starts] = firing[:, starts]
+    given = {k: v for k, v in vars(net).items() if isinstance(v, float)} | {
+        "marks": marks,
+        "checked": CHECKED,
+        "steps": net.steps,
+        "source": np.repeat(np.arange(len(net.scale)), np.diff(net.first)),
+        "target": net.target.astype(int),
+        "outcomes": outcome_start(net, True) + np.arange(2 * net.outcome_code).reshape(2, -1),
+    }
     with tempfile.TemporaryDirectory() as folder:
-        np.savez(Path(folder, "network.npz"), marks=marks, passes=PASSES, **wiring, **numbers)
+        np.savez(Path(folder, "network.npz"), **given)
         script = Path(__file__).with_name("ca3_brian2.py")
         # Isolated, so that this folder's modules do not hide Brian2's own imports.
         subprocess.run([brian2_python(), "-I", script, folder], check=True)
         with np.load(Path(folder, "result.npz")) as result:
-            first, seconds = result["firing"].reshape(marks.shape), float(result["seconds"])
-    return first, PASSES * marks[:, 1:, 0].size / seconds
+            return result["firing"], result["expectations"], TRIALS / float(result["seconds"])
 
 
-def benchmarks():
-    net = new_network(2048)
-    marks = twelve_sequences(net)
-    theirs, their_rate = run_brian2(net, marks)
-    ours, our_rate = timed_training(net, marks, PASSES)
-    yield "Brian2 cpp_standalone, 2,048 neurons, learning", f"{their_rate:,.0f} steps/s"
+def beside_brian2():
+    firing, expected = recorded_trials(net := new_network(2048))
+    their_spikes, their_expected, their_rate = run_brian2(net, firing)
+    rate = trials_a_second(new_network(2048), TRIALS)
+    yield "Brian2 cpp_standalone, 2,048 neurons, whole trials", f"{their_rate:,.0f} trials/s"
     yield (
         "tiapp, the same wiring and input",
-        f"{our_rate:,.0f} steps/s, {our_rate / their_rate:.1f} × Brian2 (target 4)",
+        f"{rate:,.0f} trials/s, {rate / their_rate:.1f} × Brian2 (target 6)",
+    )
+    spikes = firing[:CHECKED] > 0
+    yield (
+        f"Spikes that differ between the two in the first {CHECKED} trials",
+        f"{np.count_nonzero(spikes != their_spikes):,} of {np.count_nonzero(spikes):,}",
     )
     yield (
-        "Spikes that differ between the two in the first 12 sequences",
-        f"{np.count_nonzero(ours != theirs):,} of {np.count_nonzero(ours):,}",
+        "The largest relative difference in what those trials expect of + and −",
+        f"{np.abs(their_expected / expected[:CHECKED] - 1).max():.0e}",
     )
 
+
+def larger_networks():
     for neurons in (2048, 5000, 10_000, 20_000):
         tracemalloc.start()
         began = time.process_time()
@@ -111,14 +131,19 @@ def benchmarks():
         ready, peak = time.process_time() - began, tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         synapses = len(net.raw)
-        _, rate = timed_training(net, twelve_sequences(net), max(2, 10**7 // synapses))
+        rate = trials_a_second(net, max(24, TRIALS * 2048**2 // neurons**2))
         yield (
             f"{neurons:,} neurons, {synapses:,} synapses",
             f"ready in {ready:.3f} s; {peak / 1e6:,.1f} MB, {peak / synapses:.1f} bytes a synapse; "
-            f"{rate:,.0f} steps/s, {1e12 / rate / synapses:.0f} ps a synapse a step",
+            f"{rate:,.0f} trials/s, {1e9 / rate / synapses:.1f} ns a synapse a trial",
         )
 
+
+def benchmarks():
+    yield from beside_brian2()
+    yield from larger_networks()
+
     tiapp.run("wu2001", agents=1)
-    began = time.process_time()
-    tiapp.run("wu2001", jobs=1)
-    yield "wu2001, 30 networks on one core", f"{time.process_time() - began:.1f} s"
+    began = time.perf_counter()
+    tiapp.run("wu2001", agents=200, jobs=2)
+    yield "wu2001, 200 networks on two cores", f"{time.perf_counter() - began:.1f} s (target 20)"
