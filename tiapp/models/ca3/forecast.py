@@ -3,7 +3,15 @@
 import numpy as np
 
 from tiapp.models.base import Board
-from tiapp.models.ca3.network import begin, decision_start, drive, outcome_start, run_on
+from tiapp.models.ca3.network import (
+    begin,
+    decision_start,
+    drive,
+    fire,
+    list_active,
+    outcome_start,
+    run_on,
+)
 from tiapp.models.ca3.state import SILENT, Network
 
 
@@ -28,8 +36,10 @@ def imagine(net: Network, board: Board) -> None:
         future[1 + net.steps :] = SILENT
         drive(net, future[1 + net.steps :], decision_start(net, item), net.decision_code)
         net.carried[:] = net.after_seeing
-        run_on(net, future[net.steps :], net.carried, fresh=False)
-        good, bad = outcome_excitation(net, True), outcome_excitation(net, False)
+        # The last step is run separately, as only what it sends to the outcome codes is needed.
+        run_on(net, future[net.steps : -1], net.carried, fresh=False)
+        fire(net, net.carried, list_active(future[-2], net.active), future[-1], 1.0)
+        good, bad = outcome_excitation(net, future[-1])
         net.expectations[position, 0], net.expectations[position, 1] = good, bad
         net.evidence[item] = (good - bad) / (good + bad) if good + bad > 0 else 0.0
 
@@ -41,10 +51,16 @@ def copy_firing(source: np.ndarray, target: np.ndarray) -> None:
             copied[neuron] = row[neuron]
 
 
-def outcome_excitation(net: Network, rewarded: bool) -> float:
-    """The excitation that the last step's spikes send to the + code, or to the − code."""
-    total, start = 0.0, outcome_start(net, rewarded)
-    for neuron in range(start, start + net.outcome_code):
-        if not net.silenced[neuron]:
-            total += max(net.carried[neuron], 0.0) * net.scale[neuron]
-    return total
+def outcome_excitation(net: Network, firing: np.ndarray) -> tuple[float, float]:
+    """The excitation that a step's spikes send to the + code and to the − code."""
+    minus = outcome_start(net, False)
+    good = bad = 0.0
+    for neuron in list_active(firing, net.active):
+        for synapse in range(net.first_to_outcome[neuron], net.first[neuron + 1]):
+            target = net.target[synapse]
+            if target >= minus + net.outcome_code:
+                break
+            weight = 0.0 if net.silenced[target] else net.raw[synapse] * net.scale[target]
+            good += weight if target < minus else 0.0
+            bad += 0.0 if target < minus else weight
+    return good, bad

@@ -66,6 +66,8 @@ def wire(net: Network) -> None:
         for source in sources[neuron * net.fan_in : (neuron + 1) * net.fan_in]:
             first[source] -= 1
             target[first[source]] = neuron
+        if neuron == outcome_start(net, True):
+            net.first_to_outcome[:] = first[:neurons]
     net.raw[:] = net.start_weight
     net.scale[:] = 1.0
     net.to_interneuron[:] = 1.0
@@ -92,15 +94,16 @@ def drive(net: Network, firing: np.ndarray, start: int, count: int) -> None:
                 firing[step, neuron] = DRIVEN
 
 
-def _list_active(firing: np.ndarray, active: np.ndarray) -> int:
+def list_active(firing: np.ndarray, active: np.ndarray) -> np.ndarray:
+    """The neurons that fired on a step, listed at the start of `active`."""
     count = np.uint64(0)
     for neuron in range(len(firing)):
         active[count] = neuron
         count += np.uint64(firing[neuron] != SILENT)
-    return int(count)
+    return active[: int(count)]
 
 
-def _fire(
+def fire(
     net: Network, excitation: np.ndarray, active: np.ndarray, firing: np.ndarray, gain: float
 ) -> None:
     """Add to the driven neurons those with y = E / (E + inhibition) above a half."""
@@ -121,18 +124,23 @@ def _fire(
 def _fetch_next(net: Network, neurons: np.ndarray, index: int) -> None:
     """Have the following neuron's synapses on their way from memory while this one's are used."""
     if index + 1 < len(neurons):
-        following = neurons[index + 1]
-        for synapse in range(net.first[following], net.first[following + 1], 32):
+        start = net.first[neurons[index + 1]]
+        for offset in range(0, net.fan_in, 32):  # a fixed count, which the processor can predict
+            synapse = start + offset
             prefetch(net.target, synapse)
             prefetch(net.raw, synapse)
             prefetch(net.raw, synapse + 16)
 
 
+def _synapses_from(net: Network, neuron: int) -> range:
+    """Unsigned, which spares compiled code a test for a negative index at every synapse."""
+    return range(np.uint64(net.first[neuron]), np.uint64(net.first[neuron + 1]))
+
+
 def _excite(net: Network, neuron: int, excitation: np.ndarray, sign: float) -> None:
-    start, stop = net.first[neuron], net.first[neuron + 1]
-    targets, raw = net.target[start:stop], net.raw[start:stop]
-    for k in range(len(raw)):
-        excitation[targets[k]] += np.float32(sign) * raw[k]
+    target, raw = net.target, net.raw
+    for synapse in _synapses_from(net, neuron):
+        excitation[target[synapse]] += np.float32(sign) * raw[synapse]
 
 
 def _send(net: Network, neurons: np.ndarray, excitation: np.ndarray, sign: float) -> None:
@@ -144,11 +152,10 @@ def _send(net: Network, neurons: np.ndarray, excitation: np.ndarray, sign: float
 
 def _potentiate(net: Network, neuron: int, and_excite: bool) -> None:
     excitation, owed = net.excitation, net.pending[net.last_fired[neuron]]
-    start, stop = net.first[neuron], net.first[neuron + 1]
-    targets, raw = net.target[start:stop], net.raw[start:stop]
-    for k in range(len(raw)):
-        target = targets[k]
-        raw[k] = weight = raw[k] + owed[target]
+    targets, raw = net.target, net.raw
+    for synapse in _synapses_from(net, neuron):
+        target = targets[synapse]
+        raw[synapse] = weight = raw[synapse] + owed[target]
         if and_excite:
             excitation[target] += weight
 
@@ -156,9 +163,9 @@ def _potentiate(net: Network, neuron: int, and_excite: bool) -> None:
 def run(net: Network, firing: np.ndarray, gain: float) -> None:
     """Fill in a record whose start and inputs are marked, with inhibition × `gain`. No learning."""
     for step in range(1, len(firing)):
-        active = net.active[: _list_active(firing[step - 1], net.active)]
+        active = list_active(firing[step - 1], net.active)
         _send(net, active, net.excitation, 1.0)
-        _fire(net, net.excitation, active, firing[step], gain)
+        fire(net, net.excitation, active, firing[step], gain)
         net.excitation[:] = 0.0
 
 
@@ -168,30 +175,30 @@ def run_on(net: Network, firing: np.ndarray, excitation: np.ndarray, fresh: bool
 
     Where most neurons go on firing, only those that start or stop are visited.
     """
-    active = net.active[: _list_active(firing[0], net.active)]
+    active = list_active(firing[0], net.active)
     if fresh:
         _send(net, active, excitation, 1.0)
     for step in range(1, len(firing)):
-        _fire(net, excitation, active, firing[step], 1.0)
-        stopped = net.order[: _list_unmatched(active, firing[step], net.order)]
+        fire(net, excitation, active, firing[step], 1.0)
+        stopped = _list_silent(active, firing[step], net.order)
         kept = len(active) - len(stopped)
-        active = net.active[: _list_active(firing[step], net.active)]
+        active = list_active(firing[step], net.active)
         if len(stopped) < kept:
             _send(net, stopped, excitation, -1.0)
-            started = net.order[: _list_unmatched(active, firing[step - 1], net.order)]
+            started = _list_silent(active, firing[step - 1], net.order)
             _send(net, started, excitation, 1.0)
         else:
             excitation[:] = 0.0
             _send(net, active, excitation, 1.0)
 
 
-def _list_unmatched(neurons: np.ndarray, firing: np.ndarray, out: np.ndarray) -> int:
-    """List those of these neurons that are silent in `firing`, and return how many there are."""
+def _list_silent(neurons: np.ndarray, firing: np.ndarray, out: np.ndarray) -> np.ndarray:
+    """Those of these neurons that are silent in `firing`, listed at the start of `out`."""
     count = np.uint64(0)
     for neuron in neurons:
         out[count] = neuron
         count += np.uint64(firing[neuron] == SILENT)
-    return int(count)
+    return out[: int(count)]
 
 
 def run_learning(net: Network, firing: np.ndarray) -> None:
@@ -200,7 +207,7 @@ def run_learning(net: Network, firing: np.ndarray) -> None:
     _refresh_scales(net)
     last_fired[:] = -1
     # The lists of the neurons active before and now take turns in two scratch arrays.
-    active = net.active[: _list_active(firing[0], net.active)]
+    active = list_active(firing[0], net.active)
     for step in range(1, len(firing)):
         for index, neuron in enumerate(active):
             _fetch_next(net, active, index)
@@ -209,11 +216,11 @@ def run_learning(net: Network, firing: np.ndarray) -> None:
             else:
                 _potentiate(net, neuron, True)
             last_fired[neuron] = step - 1
-        _fire(net, net.excitation, active, firing[step], 1.0)
+        fire(net, net.excitation, active, firing[step], 1.0)
         net.excitation[:] = 0.0
 
         spare = net.order if step % 2 else net.active
-        before, active = active, spare[: _list_active(firing[step], spare)]
+        before, active = active, list_active(firing[step], spare)
         change = net.adaptation * (len(active) / (len(scale) * net.activity) - 1.0)
         for neuron in before:
             v[neuron] = max(0.0, v[neuron] + change)  # v += λ (activity / target − 1)

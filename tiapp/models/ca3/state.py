@@ -35,7 +35,8 @@ class Network(SoftmaxModel):
     noise: float
 
     first: np.ndarray  # [neuron]: where its synapses begin; one more entry ends the last
-    target: np.ndarray  # [synapse]
+    first_to_outcome: np.ndarray  # [neuron]: where its synapses onto the outcome codes begin
+    target: np.ndarray  # [synapse]: in rising order for each neuron
     raw: np.ndarray  # [synapse]
     scale: np.ndarray  # [neuron]: the depression of all its inputs, as one factor
     to_interneuron: np.ndarray  # [neuron]: v
@@ -149,6 +150,7 @@ def shapes(values: Values, items: int) -> dict[str, tuple[tuple[int, ...], type]
     remembered = items if values["decoder"] == "training-states" else 0
     return {
         "first": ((neurons + 1,), np.int64),
+        "first_to_outcome": ((neurons,), np.int64),
         "target": ((synapses,), np.uint16 if neurons <= 2**16 else np.uint32),
         "raw": ((synapses,), np.float32),
         "scale": ((neurons,), np.float32),
