@@ -61,7 +61,7 @@ def both_ways(preset: str) -> list[Design]:
 SEARCHES = {
     "defaults": (
         RATES | TRACE | DROPOUT | NOISE,
-        [free_choice(chain) for chain in ("ABCDEFG", "ABCDE", "ABCDEFG", "ABCDE", "ABCA")],
+        [*map(free_choice, ("ABCDEFG", "ABCDE") * 2), free_choice("ABCA", each=200)],
     ),
     "wu2001": (RATES | DROPOUT, both_ways("wu2001")),
     "wu2001-literal": (RATES | GOAL, both_ways("wu2001-literal")),

@@ -35,11 +35,11 @@ def balanced(chain, pairs):
     return design_of(training, probes(pairs), series=" > ".join(chain), model=model)
 
 
-def free_choice(chain, *later, **values):
-    """The defaults, with 100 shuffled trials of each premise, then any later phases and a test."""
+def free_choice(chain, *later, each=100, **values):
+    """The defaults, with so many shuffled trials of each premise, any later phases and a test."""
     items = list(dict.fromkeys(chain))
     pairs = [*pairwise(chain), *(inner_pairs(chain) if len(items) == len(chain) else ())]
-    phases = {"trials": 100 * (len(chain) - 1)}, *later, probes(pairs)
+    phases = {"trials": each * (len(chain) - 1)}, *later, probes(pairs)
     return design_of(*phases, series=" > ".join(chain), model={"name": "ca3", **values})
 
 
@@ -139,6 +139,7 @@ def at_the_defaults():
         "Five items": free_choice("ABCDE"),
         "Seven items": free_choice("ABCDEFG"),
         "Transverse patterning": free_choice("ABCA"),
+        "Transverse patterning, 200 of each": free_choice("ABCA", each=200),
         "Five items, then 400 trials reversed": free_choice("ABCDE", REVERSAL),
         "Five items, no learning": free_choice("ABCDE", mu=0.0),
     }

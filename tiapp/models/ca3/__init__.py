@@ -126,9 +126,11 @@ class CA3(Network):
         self.test_activity = self.training_activity = math.nan
 
     def choose(self, board: Board) -> int:
+        most = min(5.0 * self.activity, (1.0 + self.activity) / 2.0)
+        # A forecast survives one burst of firing, so it is given up only if training burst too.
+        settled = self.by_forecast and not self.training_activity > most
         choice = self.choose_by_forecast(board) if self.by_forecast else self.choose_by_goal(board)
-        saturated = self.test_activity > min(5.0 * self.activity, (1.0 + self.activity) / 2.0)
-        return SATURATED if saturated else choice
+        return SATURATED if self.test_activity > most and not settled else choice
 
     def choose_by_forecast(self, board: Board) -> int:
         """Imagine taking each item, and favour the one that is expected to end best."""

@@ -43,7 +43,7 @@ PARAMETERS = (
     ),
     Parameter(
         "mu",
-        0.007,
+        0.0105,
         "How far a neuron's weights move towards their inputs' traces each time it fires.",
         0,
         0.5,
@@ -54,7 +54,7 @@ PARAMETERS = (
     ),
     Parameter(
         "alpha",
-        0.22,
+        0.16,
         "The share of a spike's trace that is left a step later. 0 links only successive steps.",
         label="Trace",
         symbol="α",
@@ -131,7 +131,7 @@ PARAMETERS = (
     ),
     Parameter(
         "dropout",
-        0.05,
+        0.06,
         "The chance that an input neuron is not driven on a step when it should be.",
         0,
         0.9,
@@ -140,7 +140,7 @@ PARAMETERS = (
     ),
     Parameter(
         "start_weight",
-        0.27,
+        0.36,
         "The weight of every synapse before training.",
         0.05,
         1,
@@ -150,7 +150,7 @@ PARAMETERS = (
     ),
     Parameter(
         "resting_share",
-        0.015,
+        0.0,
         "The share of inhibition that is constant. It sets K0.",
         0,
         0.4,
@@ -159,7 +159,7 @@ PARAMETERS = (
     ),
     Parameter(
         "feedforward_share",
-        0.02,
+        0.015,
         "The share of inhibition that follows the input. It sets Kff; what is left sets Kfb.",
         0,
         0.4,
@@ -168,7 +168,7 @@ PARAMETERS = (
     ),
     Parameter(
         "adaptation",
-        0.25,
+        0.1,
         "How fast feedback inhibition adapts, in training, to hold activity at its target.",
         0,
         0.5,
