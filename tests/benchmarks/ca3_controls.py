@@ -23,6 +23,10 @@ def in_training(design, **keys):
     return with_settings(design, {f"{name}.{k}": v for name in names for k, v in keys.items()})
 
 
+def unguided(design):
+    return changed(design, phases=[phase for phase in design.phases if phase.name != "guided"])
+
+
 def probes(pairs, each=10):
     sets = [list(pair) for pair in pairs]
     return {"name": "test", "sets": sets, "feedback": "none", "trials": each * len(sets)}
@@ -111,9 +115,7 @@ def controls():
         "`wu2001`, no learning": with_settings(usual, {"mu": 0.0}),
         "`wu2001-literal`": load_design("wu2001-literal"),
         "`wu2001-guided`": guided,
-        "`wu2001-guided`, no answer handed over": changed(
-            guided, phases=[phase for phase in guided.phases if phase.name != "guided"]
-        ),
+        "`wu2001-guided`, no answer handed over": unguided(guided),
         "`wu2001-training-order`": by_order,
         "`wu2001-training-order`, rewards reversed": rewards_reversed(by_order),
     }

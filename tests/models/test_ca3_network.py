@@ -7,9 +7,11 @@ import pytest
 
 import tiapp
 from tests.support import design_of
+from tiapp.design import load_design
 from tiapp.models.ca3.state import DRIVEN
 
 SMALL = {"name": "ca3", "neurons": 600, "connectivity": 0.2, "activity": 0.12}
+GOAL_CUE = load_design("wu2001-guided").model.values | SMALL
 
 
 def dense(net):
@@ -46,7 +48,7 @@ def by_the_equations(net, record, learning, gain=1.0):
 
 
 def session_of(interventions=(), **values):
-    design = design_of({"trials": 40}, model=SMALL | values, interventions=interventions)
+    design = design_of({"trials": 40}, model=GOAL_CUE | values, interventions=interventions)
     return tiapp.inspect(design)
 
 

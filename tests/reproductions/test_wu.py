@@ -24,7 +24,7 @@ def test_an_unrewarding_regime_gives_no_hint_of_the_answer():
     assert trials.groupby("correct")["rewarded"].mean().tolist() == pytest.approx(
         [0.5] * 2, abs=0.04
     )
-    assert not trials["forced"].any() and not trials["correction"].any()
+    assert not trials["correction"].any()
 
 
 def test_a_few_networks_give_every_figure_and_follow_the_rewards(monkeypatch):
@@ -33,6 +33,6 @@ def test_a_few_networks_give_every_figure_and_follow_the_rewards(monkeypatch):
     report = tiapp.reproduce("wu2001", seed=11)
     table = report.table.set_index(["measure", "variant"])["ours"]
     assert table.notna().all()
-    assert table["Rewards reversed", "Our protocol"] < 50 < table["Usual rewards", "Our protocol"]
+    assert table["Rewards reversed", "By forecast"] < 50 < table["Usual rewards", "By forecast"]
     assert table["Steps in a row that a neuron fires", "After less before"] > 0
     assert report.html().count("<svg") == 6

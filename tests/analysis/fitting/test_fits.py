@@ -114,7 +114,7 @@ def own_models(monkeypatch):
 def test_a_users_model_is_fitted_or_told_what_it_lacks(own_models):
     trials = simulated("mostly", phases=[{"trials": 30}], left=0.8)
     lefts = ((trials.choice == trials.item_1) == (trials.position_1 == 1)).mean()
-    fits = tiapp.fit(trials, ["mostly", "silent", "ca3"])
+    fits = tiapp.fit(trials, ["mostly", "silent", "ca3"], set={"decoder": "input-codes"})
     assert fits.values(1, "mostly") == {"left": approx(lefts, abs=1e-3)}
     assert "Give it a `chances`" in fits.notes[2] and "ca3 cannot be fitted" in fits.notes[3]
     assert "mostly" in fitting.fittable_models() and "silent" not in fitting.fittable_models()
@@ -130,7 +130,7 @@ def test_unknown_positions_do_not_give_the_answer_away(own_models):
 @pytest.mark.parametrize(
     ("names", "settings", "message"),
     [
-        (["ca3"], {}, "ca3 cannot be fitted"),
+        (["ca3"], {"decoder": "training-states"}, "ca3 cannot be fitted.*decoder=forecast"),
         (["labelling"], {}, "labelling cannot be fitted"),
         (["rl-elu"], {}, "Did you mean “rl-elo”"),
         (["rl-elo"], {"bet": 1}, "Did you mean “beta”"),
@@ -195,3 +195,10 @@ def test_fitted_curves_break_over_trials_that_have_no_right_answer(tmp_path):
     tiapp.export(design, tmp_path)
     for curve in tiapp.fit(tmp_path / "trials.csv", ["q-learning"]).charts()[-1].traces:
         assert np.isnan(curve.y).tolist() == [False] * 5 + [True] * 5 + [False] * 5
+
+
+def test_a_network_is_fitted_when_named_and_beats_chance_on_a_subject_that_learns():
+    trials = simulated("rl-elo", phases=[{"trials": 80}])
+    fits = tiapp.fit(trials, ["ca3"], set={"neurons": 512, "mu": 0.02})
+    [row] = fits.fits.itertuples()
+    assert row.free_parameters == 1 and row.log_likelihood > row.chance_log_likelihood + 1
