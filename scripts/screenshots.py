@@ -28,7 +28,7 @@ def main() -> None:
     grid = {p.name: p.grid for p in table_1.model.declaration.parameters[:2]}
     scenes = [
         ("inspect", table_1, "inspect", 140, "light"),
-        ("ca3", load_design("wu2001"), "inspect", 570, "dark"),
+        ("ca3", load_design("wu2001"), "inspect", 470, "dark"),
         ("cohort", with_cohort(table_1, agents=12, sweep=grid), "cohort", 0, "light"),
     ]
     IMAGES.mkdir(exist_ok=True)

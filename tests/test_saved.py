@@ -49,3 +49,8 @@ def test_a_lesson_opens():
     shown = list(slides(load_lesson(SAVED / "lesson.toml")))
     assert [slide.title for slide in shown] == ["One trial", "Four hundred trials", "Fifty agents"]
     assert not any(slide.broken for slide in shown)
+
+
+def test_a_lesson_of_format_2_opens():
+    lesson = load_lesson(SAVED.parent / "format-2" / "lesson.toml")
+    assert len(lesson.steps) == 13 and lesson.runs["network"].model.values["decoder"] == "forecast"
