@@ -74,20 +74,24 @@ class RasterCanvas(Canvas):
         """The blocks by name, then other neurons by number, leaving out any that would collide."""
         edges, inputs = self._edges, self.chart.inputs
         low, high = self.box.state["viewRange"][1]
+        driven = (self.chart.firing[:, :inputs] == 2).any(axis=0)  # their names come first
         wanted = [
             ((edges[int(block.start)] + edges[min(int(block.stop), inputs)]) / 2, block.label)
-            for block in self.chart.blocks
+            for block in sorted(
+                self.chart.blocks,
+                key=lambda each: not driven[int(each.start) : int(each.stop)].any(),
+            )
         ]
         if not self.by_onset:
             first, last = np.searchsorted(edges, (low, high))
             numbers = round_ticks(max(first, inputs + 1), min(last, len(edges) - 1), 5, True)
             wanted += [((edges[int(n) - 1] + edges[int(n)]) / 2, text) for n, text in numbers]
-        ticks, above = [], -np.inf
-        for y, text in sorted(wanted):
-            if low <= y <= high and self.y_at(y) - above >= self.line * 0.72:
-                ticks.append((y, text))
-                above = self.y_at(y)
-        return ticks
+        placed: dict[float, tuple[float, str]] = {}  # by height on the screen
+        for y, text in wanted:
+            at = self.y_at(y)
+            if low <= y <= high and all(abs(at - other) >= self.line * 0.72 for other in placed):
+                placed[at] = y, text
+        return sorted(placed.values())
 
     def paint_under(self, painter: QPainter) -> None:
         chart, area = self.chart, self.area

@@ -99,7 +99,7 @@ class CA3(Network):
     parameters = PARAMETERS
     variables = (
         Variable("evidence", "Evidence (forecast or cosine)"),
-        Variable("test_activity", "Activity in the test", per_item=False),
+        Variable("test_activity", "Activity while choosing", per_item=False),
         Variable("training_activity", "Activity in training", per_item=False),
     )
     columns = (
@@ -107,7 +107,7 @@ class CA3(Network):
         Column("forecast_difference", "Difference in forecast"),
         Column("cosine_difference", "Difference in cosine"),
         Column("guessed", "Guessed, as the evidence tied"),
-        Column("test_activity", "Activity in the test"),
+        Column("test_activity", "Activity while choosing"),
         Column("training_activity", "Activity in training"),
     )
     faults = ("The network fell silent in a test.", "The network saturated in a test.")

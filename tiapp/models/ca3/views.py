@@ -43,7 +43,8 @@ def before_and_after(moment: Moment) -> list[Chart]:
         firing = replay(network, board, item, rewarded)
         note = (
             f"Once the network fires a neuron, it fires for {context_length(firing):.1f} steps in "
-            "a row on average. Replayed with learning off."
+            "a row on average. This is a replay, which teaches nothing."
+            + (" The outcome is supposed: the trial had none." if moment.rewarded is None else "")
         )
         periods = sequence_periods(net, labels)
         charts.append(Raster(title, firing, blocks(net, moment.names), periods, note))
