@@ -104,6 +104,7 @@ class Plot(_Drawable):
     levels: dict[str, float] = field(default_factory=dict)  # labelled horizontal lines
     bands: Sequence[Band] = ()  # along x
     note: str = ""
+    labels: Sequence[tuple[float, float, str]] = ()  # each written just above its x and y
 
     @cached_property
     def _bar_layout(self) -> tuple[float, list[Trace]]:

@@ -129,6 +129,10 @@ def _plot(axes: Axes, plot: Plot) -> Legend:
         axes.axhline(level, color=_MUTED, lw=0.8, ls="--")
         place = axes.get_yaxis_transform()
         axes.text(1.005, level, label, transform=place, **_small("left", "center"))
+    for x, y, label in plot.labels:
+        axes.annotate(
+            label, (x, y), (0, 5), textcoords="offset points", **_small("center", "bottom")
+        )
     for index, band in enumerate(plot.bands):
         axes.axvspan(band.start, band.stop, color=_FAINT, alpha=index % 2, lw=0, zorder=0)
         place = axes.get_xaxis_transform()

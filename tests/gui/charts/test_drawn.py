@@ -197,3 +197,20 @@ def test_a_spike_lies_at_its_step_and_neuron(draw):
         if seen.shows(colour, *(of_step(step), of_neuron(neuron))[::order], reach=1)
     }
     assert spikes == {("2", "B", RED), ("5", "1000", BLUE)}
+
+
+def test_a_label_stands_over_its_point(draw):
+    trace = Trace("", [0, 10], [0, 10], style="points")
+    seen = draw(Plot("T", "x", "y", [trace], labels=[(2, 2, "low"), (8, 7, "high")]))
+    low, high = (seen.boxes[text].center() for text in ("low", "high"))
+    assert low.x() < high.x() and low.y() > high.y()
+
+
+def test_a_crowded_raster_still_names_the_block_that_is_driven(draw):
+    blocks = [Band(f"code{k}", 10 * k, 10 * k + 10) for k in range(40)]
+    if not draw.is_window:
+        pytest.skip("A file has room for its own choice of names.")
+    for driven in (17, 18):
+        firing = np.zeros((3, 2000), np.uint8)
+        firing[:, 10 * driven : 10 * driven + 10] = 2
+        assert f"code{driven}" in draw(Raster("Spikes", firing, blocks)).boxes

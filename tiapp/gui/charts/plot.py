@@ -15,7 +15,7 @@ from tiapp.gui.charts.legend import Legend, LegendEntry
 from tiapp.gui.charts.stroke import Stroke
 from tiapp.gui.charts.values import extremes
 from tiapp.gui.looks import SHAPES, shape_path, unit_shape
-from tiapp.gui.painting import RIGHT, pen, rounded, text_width, write
+from tiapp.gui.painting import CENTRE, RIGHT, pen, rounded, text_width, write
 from tiapp.gui.theme import colours, faded, palette_colour
 
 _MOST_POINTS = 1500  # a line much longer is drawn by its extremes
@@ -159,6 +159,17 @@ class PlotCanvas(Canvas):
                     painter, place.adjusted(0, 0, -3, 0), name, colours().muted, self.small, RIGHT
                 )
         self.paint_ends(painter)
+        taken: list[QRectF] = []
+        for x, y, text in chart.labels:
+            width = text_width(text, self.small) + 4
+            place = QRectF(
+                self.x_at(x) - width / 2, self.y_at(y) - 1.3 * self.line, width, self.line
+            )
+            if any(map(place.intersects, taken)):
+                place.translate(0, -self.line)
+            if not any(map(place.intersects, taken)):
+                taken.append(place)
+                write(painter, place, text, colours().text, self.small, CENTRE)
 
     def ends(self) -> list[tuple[float, float]]:
         """Where each curve ends."""

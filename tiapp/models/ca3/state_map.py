@@ -33,13 +33,16 @@ def map_of_states(moment: Moment) -> list[Chart]:
     rewarded = net.outcomes[pairs, pairs[:, ::-1]] == 1
     now = _states(net, pairs)
     limit = float(np.abs(now.forecasts).max(initial=_LEAST_RANGE))
+    names = [board_label(moment.names, pair) for pair in pairs]
+    tops = np.arange(len(pairs)), now.forecasts.argmax(axis=1)
     layout = Plot(
         "Map of states",
         "Items that the state resembles",
         "Forecast, from − to +",
         _points_and_links(now, rewarded),
         categories=moment.names,
-        y_range=(-limit, limit),
+        y_range=(-1.2 * limit, 1.2 * limit),
+        labels=list(zip(now.places[tops], now.forecasts[tops], names, strict=True)),
         note="A point is the state reached by imagining one decision on a trained pair."
         if len(pairs)
         else "No pair has been trained yet. Each will get a point for each of its two decisions.",
@@ -55,7 +58,7 @@ def map_of_states(moment: Moment) -> list[Chart]:
             Trace(name, np.arange(len(pairs)), states.overlaps, style="bars")
             for name, states in (("Before training", before), ("Now", now))
         ],
-        categories=[board_label(moment.names, pair) for pair in pairs],
+        categories=names,
         y_range=(0, 1),
         note="At 1 the same neurons fire for both decisions, and at 0 none do.",
     )
