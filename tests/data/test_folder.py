@@ -282,3 +282,17 @@ def test_importing_a_folder_again_reads_the_files_added_since(call):
     shutil.copy("lab.csv", OUT / "day2.csv")
     assert not call("import out --overwrite")
     assert contents()["trials.csv"].count(b"\n") == 1 + 24
+
+
+def test_importing_from_a_folder_does_not_ask_whether_it_could_be_written_to():
+    resave(Path("data", "trials.csv"))
+    with Folder("data", "fit", []).lock():
+        assert len(tiapp.import_trials("data", quiet=True)) == 12
+
+
+def test_importing_a_folder_again_reads_its_subfolders(call):
+    tiapp.export("tiny.toml", OUT / "ann")
+    assert not call("import out")
+    tiapp.export("tiny.toml", OUT / "bo")
+    assert not call("import out --overwrite")
+    assert contents()["trials.csv"].count(b"\n") == 1 + 18

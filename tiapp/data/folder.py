@@ -88,6 +88,10 @@ class Folder:
             self._record = self._read()
             return [entry.name for entry in self._replaced()]
 
+    def recorded(self) -> set[str]:
+        """The files that tiapp wrote here, edited since or not. It only reads."""
+        return {entry.name for entry in self._read().files}
+
     def check(self, overwrite: bool, cure: str = "Choose another folder") -> None:
         """Refuse a folder with earlier results, unless `overwrite`."""
         if (names := self.earlier()) and not overwrite:

@@ -24,10 +24,13 @@ def record_path(table: Path) -> Path:
     return table.with_suffix(".import.toml")
 
 
-def find_files(sources: Files) -> list[Path]:
-    """The tables among these files and folders, each once."""
+def find_files(sources: Files, again: bool = False) -> list[Path]:
+    """The tables among these files and folders, each once.
+
+    With `again`, an import that was saved among its sources gives way to them.
+    """
     given = [sources] if isinstance(sources, str | Path) else sources
-    found = (path for each in given for path in _tables_in(Path(each).expanduser()))
+    found = (path for each in given for path in _tables_in(Path(each).expanduser(), again))
     if not (paths := list({path.resolve(): path for path in found}.values())):
         raise UserError("Name at least one file of trials.")
     return paths
@@ -43,42 +46,28 @@ def read_files(sources: Files, worksheet: str | None = None) -> Sheet:
     return _pooled([read_sheet(path, worksheet) for path in paths])
 
 
-def files_to_import(sources: Files) -> list[Path]:
-    """As `find_files`, but an import that was saved among its sources gives way to them."""
-    given = [sources] if isinstance(sources, str | Path) else sources
-    return find_files([path for each in given for path in _sources_in(Path(each).expanduser())])
-
-
-def _sources_in(path: Path) -> list[Path]:
-    if not record_path(path / "trials.csv").exists():
-        return [path]
-    ours = Folder(path, "import", ()).earlier()
-    return sorted((p for p in _tables_here(path) if p.name not in ours), key=_by_number) or [path]
-
-
-def _tables_here(path: Path) -> list[Path]:
-    # “~” and “.” begin the names of a spreadsheet's locks and of hidden files.
-    return [p for p in path.iterdir() if p.suffix.lower() in _TABLES and p.name[0] not in "~."]
-
-
-def _by_number(path: Path) -> str:
-    return re.sub(r"\d+", lambda number: number[0].zfill(20), str(path))
-
-
-def _tables_in(path: Path) -> list[Path]:
+def _tables_in(path: Path, again: bool) -> list[Path]:
     if not path.is_dir():
         return [path]
+    own = path / "trials.csv"
     with explained("look in", path):
-        if (path / "trials.csv").exists():
-            return [path / "trials.csv"]
+        if own.exists() and not (again and record_path(own).exists()):
+            return [own]
         for table in (*path.glob("trials.incomplete.csv"), *path.glob("*/trials.incomplete.csv")):
             if not table.with_name("trials.csv").exists():
                 raise UserError(f"The trials in {table.parent} are unfinished. Finish them first.")
-        here, below = _tables_here(path), list(path.glob("*/trials.csv"))
+        # “~” and “.” begin the names of a spreadsheet's locks and of hidden files.
+        tables = [
+            p for p in path.iterdir() if p.suffix.lower() in _TABLES and p.name[0] not in "~."
+        ]
+        tables += path.glob("*/trials.csv")
+        names = Folder(path, "import", ()).recorded() if own.exists() else set()
     # An import saved among the files that it came from would count their trials twice.
-    if not (found := [p for p in here + below if not record_path(p).exists()] or here + below):
+    results = {path / name for name in names}
+    sources = [p for p in tables if not record_path(p).exists() and p not in results]
+    if not (found := sources or ([own] if own.exists() else tables)):
         raise UserError(f"{path} holds no CSV, TSV or xlsx file, and no folder with a trials.csv.")
-    return sorted(found, key=_by_number)
+    return sorted(found, key=lambda p: re.sub(r"\d+", lambda number: number[0].zfill(20), str(p)))
 
 
 def _pooled(sheets: Sequence[Sheet]) -> Sheet:

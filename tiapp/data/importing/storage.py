@@ -9,7 +9,7 @@ import tomli_w
 from tiapp.data.folder import Folder, is_same_file
 from tiapp.data.importing.convert import convert
 from tiapp.data.importing.ordering import chains_of
-from tiapp.data.importing.pooling import Files, files_to_import, read_files, record_path
+from tiapp.data.importing.pooling import Files, find_files, read_files, record_path
 from tiapp.data.importing.recipe import Imported, Recipe
 from tiapp.data.importing.sheet import sheet_from_text
 from tiapp.data.importing.trials import Trials
@@ -52,7 +52,7 @@ def import_file(
     overwrite: bool = False,
 ) -> Imported:
     """Convert a file, or a pool of them, and, given a folder `out`, save trials.csv there."""
-    paths = files_to_import(source)
+    paths = find_files(source, again=True)
     if out:
         _folder(out, paths).check(overwrite)  # refuse before the work, not after it
     imported = convert(read_files(paths, worksheet), recipe)
