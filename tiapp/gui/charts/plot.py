@@ -165,8 +165,8 @@ class PlotCanvas(Canvas):
             place = QRectF(
                 self.x_at(x) - width / 2, self.y_at(y) - 1.3 * self.line, width, self.line
             )
-            if any(map(place.intersects, taken)):
-                place.translate(0, -self.line)
+            if tops := [other.top() for other in taken if other.intersects(place)]:
+                place.moveBottom(min(tops) - 1)
             if not any(map(place.intersects, taken)):
                 taken.append(place)
                 write(painter, place, text, colours().text, self.small, CENTRE)
