@@ -24,7 +24,7 @@ from tiapp.models.compiling.fingerprint import assignments
 
 Loop = Callable[[Adapter, Plan, RunState, Log, int], None]
 
-_TRIAL_AGENTS = 3
+_SHORT_RUN_AGENTS = 3
 _loops: dict[Model, Loop] = {}
 _locks: dict[Model, threading.Lock] = defaultdict(threading.Lock)
 
@@ -64,13 +64,13 @@ def fast_loop(model: Model) -> Loop:
 
 
 @cache
-def _trial_design() -> Design:
+def _short_design() -> Design:
     phases = [{"name": "a", "trials": 40}, {"name": "b", "trials": 20, "sets": "pairs"}]
     return parse_design({"series": "A > B > C > D > E", "phases": phases})
 
 
 def _built_in_loop(model: Model) -> Loop:
-    example = model.new_subject(model.defaults(), _trial_design().task)
+    example = model.new_subject(model.defaults(), _short_design().task)
     if not model.needs_compiling:  # such a model makes its attributes in `prepare`
         example.begin_agent(0, 0)
     return Compiled(run_trials, example)
@@ -83,7 +83,7 @@ class _UsersLoop:
     def __init__(self, model: Model) -> None:
         self._model = model
         try:
-            prepared = model.new_subject(model.defaults(), _trial_design().task)
+            prepared = model.new_subject(model.defaults(), _short_design().task)
             (started := model.copy(prepared)).begin_agent(0, 0)
             expected = self._short_run(run_trials, trained := model.copy(prepared))
         except (Exception, SystemExit) as error:
@@ -123,13 +123,13 @@ class _UsersLoop:
             run_trials(subject, plan, state, log, limit)
 
     def _short_run(self, loop: Loop, subject: Adapter) -> Log:
-        design = _trial_design()
-        plan, trials = plan_design(design), _TRIAL_AGENTS * design.most_trials()
+        design = _short_design()
+        plan, trials = plan_design(design), _SHORT_RUN_AGENTS * design.most_trials()
         exact = subject.states_chances()
         log = new_log(
-            self._model, 5, trials=trials, agents=_TRIAL_AGENTS, observed=True, expected=exact
+            self._model, 5, trials=trials, agents=_SHORT_RUN_AGENTS, observed=True, expected=exact
         )
-        loop(subject, plan, new_run_state(plan, 0, 1, _TRIAL_AGENTS), log, trials)
+        loop(subject, plan, new_run_state(plan, 0, 1, _SHORT_RUN_AGENTS), log, trials)
         return log.written()
 
     def _check_attributes(self, set_in_start: set[str]) -> None:
