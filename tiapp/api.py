@@ -12,7 +12,7 @@ import pandas as pd
 
 from tiapp.data import export as exporting
 from tiapp.data.importing import Files, Recipe, import_file, with_answers
-from tiapp.data.importing.ordering import chains_of
+from tiapp.data.importing.series.ordering import chains_of
 from tiapp.data.results import Results, simulate
 from tiapp.design import (
     Design,

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tiapp.data.importing.boards import split_board, tidy
+from tiapp.data.importing.boards.parsing import split_board, tidy
 from tiapp.errors import UserError
 
 quick = settings(max_examples=300, derandomize=True, deadline=None, database=None)

@@ -8,7 +8,8 @@ import pytest
 import xlsxwriter
 from xlsxwriter.utility import xl_cell_to_rowcol
 
-from tiapp.data.importing import read_sheet, stray_cells
+from tiapp.data.importing import read_sheet
+from tiapp.data.importing.files import stray_cells
 from tiapp.errors import UserError
 
 HERE = Path(__file__).parent

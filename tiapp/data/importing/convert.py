@@ -9,24 +9,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from tiapp.data.importing import latency, phases, rows, sessions, subjects
-from tiapp.data.importing.board_columns import find_boards, lists_sides
-from tiapp.data.importing.boards import position_of
-from tiapp.data.importing.choose_series import choose_orders, leave_out_stray_items
-from tiapp.data.importing.corrections import find_corrections
-from tiapp.data.importing.draft import Draft
-from tiapp.data.importing.feedback import with_rewards
+from tiapp.data.importing.boards.columns import find_boards, lists_sides
+from tiapp.data.importing.boards.parsing import position_of
 from tiapp.data.importing.fields import given_columns
-from tiapp.data.importing.lists import number_items
+from tiapp.data.importing.files.pooling import without
+from tiapp.data.importing.files.sheet import Sheet
 from tiapp.data.importing.measures import best_items
 from tiapp.data.importing.own_tables import restore
-from tiapp.data.importing.pool_checks import check_copies, check_files, check_readable
-from tiapp.data.importing.pooling import without
 from tiapp.data.importing.question import Question, Reading
 from tiapp.data.importing.recipe import Recipe
 from tiapp.data.importing.report import UNREAD, Imported, Tally
-from tiapp.data.importing.responses import read_responses
-from tiapp.data.importing.sheet import Sheet
+from tiapp.data.importing.responses import latency
+from tiapp.data.importing.responses.reading import read_responses
+from tiapp.data.importing.rewards.reading import with_rewards
+from tiapp.data.importing.series.choosing import choose_orders, leave_out_stray_items
+from tiapp.data.importing.series.numbering import number_items
+from tiapp.data.importing.state import ImportState
+from tiapp.data.importing.structure import phases, rows, sessions, subjects
+from tiapp.data.importing.structure.corrections import find_corrections
+from tiapp.data.importing.structure.pools import check_copies, check_files, check_readable
 from tiapp.data.importing.trials import Trials, under_orders
 from tiapp.design import Series
 from tiapp.engine.plan import PROBE, REWARD
@@ -43,52 +44,52 @@ def convert(sheet: Sheet, recipe: Recipe) -> Imported:
     return finish(begin(sheet, recipe), sheet)
 
 
-def begin(sheet: Sheet, recipe: Recipe) -> Draft:
-    return Draft(without(sheet, recipe.skip), recipe)
+def begin(sheet: Sheet, recipe: Recipe) -> ImportState:
+    return ImportState(without(sheet, recipe.skip), recipe)
 
 
-def finish(draft: Draft, sheet: Sheet) -> Imported:
-    """As `convert`. If it fails, the draft still tells which columns were found."""
+def finish(state: ImportState, sheet: Sheet) -> Imported:
+    """As `convert`. If it fails, the state still tells which columns were found."""
     try:
-        return _steps(draft)
+        return _steps(state)
     except Question as question:
         readings = _tried(sheet, question.readings)
         raise Question(question.doubt, question.asked, readings) from None
 
 
-def _steps(draft: Draft) -> Imported:
-    check_readable(draft)
-    draft.columns |= given_columns(draft.sheet, draft.recipe.columns)
-    rows.leave_out_other_rows(draft)
-    subjects.find_subjects(draft)
-    subjects.fill_merged_cells(draft)
-    find_boards(draft)
-    check_files(draft)
-    read_responses(draft)
-    rows.sort_by_subject(draft)
-    times = latency.read_latency(draft)
-    latency.leave_out_untimed(draft, times)
-    leave_out_stray_items(draft)
-    check_files(draft)
-    phases.find_phases(draft)
-    sessions.find_sessions(draft)
-    rows.check_losses(draft)
-    subjects.check_subject_column(draft)
-    subjects.find_groups(draft)
-    check_copies(draft)
-    rows.put_in_order(draft)
-    phases.order_phases(draft)
-    find_corrections(draft)
-    rows.check_a_row_is_a_trial(draft)
-    sessions.number_sessions_and_lists(draft)
-    orders, origin = choose_orders(draft)
-    trials = with_rewards(draft, _trials(draft, *number_items(draft, orders), times))
-    report = (draft.ordered_columns(), origin, draft.left_out, draft.notes, draft.warnings)
-    return Imported(draft.sheet, draft.recipe, trials, *report)
+def _steps(state: ImportState) -> Imported:
+    check_readable(state)
+    state.columns |= given_columns(state.sheet, state.recipe.columns)
+    rows.leave_out_other_rows(state)
+    subjects.find_subjects(state)
+    subjects.fill_merged_cells(state)
+    find_boards(state)
+    check_files(state)
+    read_responses(state)
+    rows.sort_by_subject(state)
+    times = latency.read_latency(state)
+    latency.leave_out_untimed(state, times)
+    leave_out_stray_items(state)
+    check_files(state)
+    phases.find_phases(state)
+    sessions.find_sessions(state)
+    rows.check_losses(state)
+    subjects.check_subject_column(state)
+    subjects.find_groups(state)
+    check_copies(state)
+    rows.put_in_order(state)
+    phases.order_phases(state)
+    find_corrections(state)
+    rows.check_a_row_is_a_trial(state)
+    sessions.number_sessions_and_lists(state)
+    orders, origin = choose_orders(state)
+    trials = with_rewards(state, _trials(state, *number_items(state, orders), times))
+    report = (state.ordered_columns(), origin, state.left_out, state.notes, state.warnings)
+    return Imported(state.sheet, state.recipe, trials, *report)
 
 
 def _trials(
-    draft: Draft,
+    state: ImportState,
     orders: tuple[Series, ...],
     index: np.ndarray,
     boards: np.ndarray,
@@ -98,24 +99,24 @@ def _trials(
     made = np.zeros(len(boards), TRIAL)
     made["board"], made["series"] = boards, index
     made["answer"] = under_orders(Series.answers, orders, index, boards)
-    if draft.taken is None:
-        made = _with_derived_choices(draft, made)
+    if state.taken is None:
+        made = _with_derived_choices(state, made)
     else:
-        made["position"] = draft.taken[draft.rows]
-    kept = draft.rows
-    agent, phase = draft.agent.on(kept), draft.phase.on(kept)
+        made["position"] = state.taken[state.rows]
+    kept = state.rows
+    agent, phase = state.agent.on(kept), state.phase.on(kept)
     starts = np.searchsorted(agent.codes, np.arange(len(agent.values)))
     made["agent"], made["phase"], made["intended"] = agent.codes + 1, phase.codes, made["position"]
     made["trial"] = np.arange(len(made)) - starts[agent.codes] + 1
-    made["session"], made["list"] = draft.session[kept], draft.list_number[kept]
-    made["correction"] = draft.correction[kept]
-    if draft.sheet.is_ours:
-        has_positions = restore(draft, made)
+    made["session"], made["list"] = state.session[kept], state.list_number[kept]
+    made["correction"] = state.correction[kept]
+    if state.sheet.is_ours:
+        has_positions = restore(state, made)
     else:
-        has_positions = lists_sides(draft) and (bool(np.ptp(made["position"])) or len(made) < 20)
+        has_positions = lists_sides(state) and (bool(np.ptp(made["position"])) or len(made) < 20)
     if not has_positions:
         _shuffle_boards(made)
-    groups = [draft.group.at(row) or "unnamed" for row in kept[starts]] if draft.group else []
+    groups = [state.group.at(row) or "unnamed" for row in kept[starts]] if state.group else []
     return Trials(
         made,
         orders[0],
@@ -129,22 +130,22 @@ def _trials(
     )
 
 
-def _with_derived_choices(draft: Draft, made: np.ndarray) -> np.ndarray:
+def _with_derived_choices(state: ImportState, made: np.ndarray) -> np.ndarray:
     """The rows whose choice follows from their score, with that choice."""
-    draft.notes.append("Each choice is derived from its score and the series.")
-    boards, rows_before = made["board"], draft.rows
+    state.notes.append("Each choice is derived from its score and the series.")
+    boards, rows_before = made["board"], state.rows
     # After an error on a pair, the choice is the item that is not the right one.
-    chosen = best_items(boards, made["answer"], draft.flags[rows_before])
+    chosen = best_items(boards, made["answer"], state.flags[rows_before])
     made["position"] = position_of(chosen, boards)
     for lost, reason in (
         (made["answer"] < 0, "no right answer in the series, so the choice is unknown"),
         (chosen < 0, "an error on a triad, which does not tell the choice"),
     ):
-        unusable = np.zeros(len(draft.sheet), bool)
+        unusable = np.zeros(len(state.sheet), bool)
         unusable[rows_before[lost]] = True
-        draft.leave_out(unusable, reason, kind=UNREAD)
-    if len(draft.rows) < len(made):
-        rows.check_losses(draft)
+        state.leave_out(unusable, reason, kind=UNREAD)
+    if len(state.rows) < len(made):
+        rows.check_losses(state)
     return made[chosen >= 0]
 
 

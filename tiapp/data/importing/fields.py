@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from tiapp.data.importing import values
-from tiapp.data.importing.sheet import Sheet
+from tiapp.data.importing.files.sheet import Sheet
 from tiapp.errors import UserError, suggest
 
 Columns = dict[str, str]  # the column of each field that has one

@@ -9,20 +9,20 @@ import numpy as np
 
 from tiapp import limits
 from tiapp.data.importing import values
-from tiapp.data.importing.boards import distinct_boards, position_of
-from tiapp.data.importing.draft import Draft
-from tiapp.data.importing.evidence import Evidence, Orders, rows_by_value
-from tiapp.data.importing.ordering import Chains, chains_of, implied_series
-from tiapp.data.importing.pooling import record_path
-from tiapp.data.importing.sheet import FILE, Sheet, label
+from tiapp.data.importing.boards.parsing import distinct_boards, position_of
+from tiapp.data.importing.files.pooling import record_path
+from tiapp.data.importing.files.sheet import FILE, Sheet, label
+from tiapp.data.importing.series.evidence import Evidence, Orders, rows_by_value
+from tiapp.data.importing.series.ordering import Chains, chains_of, implied_series
+from tiapp.data.importing.state import ImportState
 from tiapp.design.series import Series, series_from_text, series_of
 from tiapp.errors import UserError, prefixed
 from tiapp.files import read_text
 
 
-def own_orders(draft: Draft, evidence: Evidence) -> tuple[Orders, str]:
+def own_orders(state: ImportState, evidence: Evidence) -> tuple[Orders, str]:
     """From the `series` column; else from a file beside each table that fits it; else its rows."""
-    sheet, rows = draft.sheet, draft.rows
+    sheet, rows = state.sheet, state.rows
     found: list[Chains] = []
     part, origins = np.full(len(rows), -1), []
     if "series" in sheet.columns:
@@ -31,7 +31,7 @@ def own_orders(draft: Draft, evidence: Evidence) -> tuple[Orders, str]:
             found = [chains_of(series_from_text(text)) if text else () for text in column.values]
         part = np.where(column.each(bool, bool), column.codes, -1)
         origins.append("from the column “series”")
-    distances = np.nan_to_num(draft.sheet.numbers("distance")[rows])
+    distances = np.nan_to_num(state.sheet.numbers("distance")[rows])
     files = sheet.coded(FILE).on(rows) if sheet.pooled else None
     sources, unrecorded = {label(name): each for name, each in sheet.pooled.items()}, []
     for code, own in rows_by_value(np.where(part < 0, files.codes if files else 0, -1)):
@@ -101,16 +101,16 @@ def _recorded_series(table: Path) -> Iterator[tuple[Path, Series]]:
             yield path, series_of((chains,) if isinstance(chains, str) else tuple(chains))
 
 
-def restore(draft: Draft, rows: np.ndarray) -> bool:
+def restore(state: ImportState, rows: np.ndarray) -> bool:
     """Put the boards as they stood, and mark forced trials. Says whether positions were known."""
-    sheet, order = draft.sheet, draft.rows
+    sheet, order = state.sheet, state.rows
     if "forced" in sheet.columns:
         rows["forced"] = sheet.coded("forced").each(values.flag)[order] == values.YES
     every, listed = np.arange(len(rows)), rows["board"].astype(np.int64)
     meant = rows["position"]
     if "intended" in sheet.columns:
-        item = sheet.coded("intended").each(draft.boards.spelling.find)
-        meant = np.where((found := draft.boards.position_of(item)[order]) < 0, meant, found)
+        item = sheet.coded("intended").each(state.boards.spelling.find)
+        meant = np.where((found := state.boards.position_of(item)[order]) < 0, meant, found)
     taken = {"position": listed[every, rows["position"]], "intended": listed[every, meant]}
     placed = np.full((len(rows), 4), -1)
     for k, name in enumerate(("position_1", "position_2", "position_3")):

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from tiapp.data.importing.ordering import chains_of
+from tiapp.data.importing.files.sheet import Sheet
 from tiapp.data.importing.recipe import Recipe
-from tiapp.data.importing.sheet import Sheet
+from tiapp.data.importing.series.ordering import chains_of
 from tiapp.data.importing.trials import Trials
 from tiapp.engine.scoring import taken_items
 from tiapp.words import counted, first_few

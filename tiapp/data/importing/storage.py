@@ -12,11 +12,11 @@ from pydantic import TypeAdapter, ValidationError
 from tiapp import limits
 from tiapp.data.folder import Folder, is_same_file
 from tiapp.data.importing.convert import convert
-from tiapp.data.importing.ordering import chains_of
-from tiapp.data.importing.pooling import Files, find_files, read_files, record_path
+from tiapp.data.importing.files.pooling import Files, find_files, read_files, record_path
+from tiapp.data.importing.files.sheet import sheet_from_text
 from tiapp.data.importing.recipe import Recipe
 from tiapp.data.importing.report import Imported
-from tiapp.data.importing.sheet import sheet_from_text
+from tiapp.data.importing.series.ordering import chains_of
 from tiapp.data.importing.trials import Trials
 from tiapp.data.writing import csv_bytes, write_table
 from tiapp.errors import UserError

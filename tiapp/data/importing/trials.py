@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from tiapp.data.columns import Columns, trial_columns, whole, words
-from tiapp.data.importing.ordering import chains_of
 from tiapp.data.importing.question import Question, Reading
 from tiapp.data.importing.recipe import Recipe
+from tiapp.data.importing.series.ordering import chains_of
 from tiapp.design import Design, Series, parse_design
 from tiapp.design.series import format_chain
 from tiapp.engine.plan import BY_ANSWER, NO_REWARD, PROBE, REWARD, Script

@@ -8,7 +8,7 @@ import pandas as pd
 
 from tiapp.data.importing import Imported, Recipe, Sheet
 from tiapp.data.importing.convert import begin, finish
-from tiapp.data.importing.sheet import sheet_from_text
+from tiapp.data.importing.files.sheet import sheet_from_text
 from tiapp.data.results import simulate
 from tiapp.data.writing import csv_bytes
 from tiapp.design import parse_design
@@ -48,15 +48,15 @@ def read(source: Sheet, recipe: Recipe, kinds: dict[str, list[str]] | None = Non
     kinds = _kinds(source) if kinds is None else kinds
     given = {key: name for key, name in recipe.columns.items() if name}
     try:
-        draft = begin(source, recipe)
+        state = begin(source, recipe)
     except UserError as error:  # no file is left
         nothing = replace(source.take(np.zeros(0, int)), pooled={})
         return FileReading(source, nothing, recipe, given, kinds, problem=error)
-    sheet = draft.sheet
+    sheet = state.sheet
     try:
-        imported = finish(draft, source)
+        imported = finish(state, source)
     except UserError as error:
-        columns = given | draft.columns
+        columns = given | state.columns
         return FileReading(
             source, sheet, recipe, columns, kinds, problem=error.with_traceback(None)
         )

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from tiapp.data.importing import FIELDS, Recipe, with_answers
 from tiapp.data.importing.fields import ITEMS, REPEATS
-from tiapp.data.importing.ordering import chains_of, reversed_chains
 from tiapp.data.importing.report import is_guess
+from tiapp.data.importing.series.ordering import chains_of, reversed_chains
 from tiapp.gui import dialogs
 from tiapp.gui.theme import GAP
 from tiapp.gui.widgets import Label, button, column, panel, row

@@ -15,7 +15,7 @@ import pandas as pd
 import polars as pl
 
 from tiapp import limits
-from tiapp.data.importing.stray_cells import DamagedWorkbook, check_text, check_workbook
+from tiapp.data.importing.files.stray_cells import DamagedWorkbook, check_text, check_workbook
 from tiapp.data.importing.values import GAPS, numbers
 from tiapp.data.writing import unescape
 from tiapp.errors import UserError, suggest

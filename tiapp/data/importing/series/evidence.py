@@ -8,7 +8,7 @@ import pandas as pd
 
 from tiapp import limits
 from tiapp.data.importing.measures import board_keys, combined, first_rows, successive
-from tiapp.data.importing.ordering import Chains, natural_chains, plain_chains, wins
+from tiapp.data.importing.series.ordering import Chains, natural_chains, plain_chains, wins
 from tiapp.design.series import parse_chain, series_of
 
 SLIPS = 0.01  # the share of all trials whose scores may disagree with their order

@@ -6,11 +6,11 @@ import numpy as np
 
 from tiapp import limits
 from tiapp.data.importing import values
-from tiapp.data.importing.boards import tidy
-from tiapp.data.importing.draft import Draft
+from tiapp.data.importing.boards.parsing import tidy
 from tiapp.data.importing.fields import headed
+from tiapp.data.importing.files.sheet import FILE, Coded
 from tiapp.data.importing.measures import combined, determines, share
-from tiapp.data.importing.sheet import FILE, Coded
+from tiapp.data.importing.state import ImportState
 from tiapp.errors import UserError, suggest
 from tiapp.words import first_few, listed
 
@@ -23,9 +23,9 @@ _FLAGS = {  # headings of a yes or no, and the phases that a no and a yes stand 
 }
 
 
-def find_phases(draft: Draft) -> None:
+def find_phases(state: ImportState) -> None:
     """Take a column by its heading, its values' names, as a flag, or as coming in runs."""
-    sample = draft.sample()
+    sample = state.sample()
 
     def few(column: str) -> list[str]:
         count = sample.sheet.text(column).n_unique()
@@ -36,7 +36,7 @@ def find_phases(draft: Draft) -> None:
         return len(names) > 1 and bool(re.search(_TRAINING, text) and re.search(_TEST, text))
 
     def comes_in_runs(column: str) -> bool:
-        codes, same = draft.sheet.coded(column).codes[draft.rows], draft.same_subject()
+        codes, same = state.sheet.coded(column).codes[state.rows], state.same_subject()
         names = " ".join(few(column)).casefold()
         return (
             bool(names)
@@ -47,27 +47,27 @@ def find_phases(draft: Draft) -> None:
     def is_flag(column: str) -> bool:
         return {*map(values.flag, few(column))} == {values.YES, values.NO}
 
-    heading_ranks = draft.candidates("phase")
-    draft.take("phase", few, [column for column in heading_ranks if heading_ranks[column] < 3])
-    draft.take(
-        "phase", names_phases, [*heading_ranks, *draft.unused()] if draft.is_open("phase") else ()
+    heading_ranks = state.candidates("phase")
+    state.take("phase", few, [column for column in heading_ranks if heading_ranks[column] < 3])
+    state.take(
+        "phase", names_phases, [*heading_ranks, *state.unused()] if state.is_open("phase") else ()
     )
-    draft.take("phase", is_flag, headed(draft.unused(), " ".join(_FLAGS)))
-    draft.take("phase", comes_in_runs)
-    draft.phase = _named_phases(draft) if "phase" in draft.columns else _implied_phases(draft)
-    if (count := len(draft.phase.on(draft.rows).values)) > limits.PHASES:
+    state.take("phase", is_flag, headed(state.unused(), " ".join(_FLAGS)))
+    state.take("phase", comes_in_runs)
+    state.phase = _named_phases(state) if "phase" in state.columns else _implied_phases(state)
+    if (count := len(state.phase.on(state.rows).values)) > limits.PHASES:
         raise UserError(
-            f"“{draft.columns['phase']}” names {count:,} phases and the limit is {limits.PHASES}. "
+            f"“{state.columns['phase']}” names {count:,} phases and the limit is {limits.PHASES}. "
             "Map another column to “phase”."
         )
 
 
-def _named_phases(draft: Draft) -> Coded:
-    column, heading = draft.coded("phase"), values.bare(draft.columns["phase"])
+def _named_phases(state: ImportState) -> Coded:
+    column, heading = state.coded("phase"), values.bare(state.columns["phase"])
     names = [tidy(name) or "unnamed" for name in column.values]
-    if draft.sheet.is_ours:
+    if state.sheet.is_ours:
         return column.renamed(names)
-    if draft.columns["phase"] == FILE:  # “r1_test” and “r2_test” are one phase
+    if state.columns["phase"] == FILE:  # “r1_test” and “r2_test” are one phase
         word = re.compile(f"(?i)(pre|post)?({_TRAINING}|{_LATER})[a-z]*\\d*")
         names = [match[0] if (match := word.search(name)) else name for name in names]
     for pattern, kinds in _FLAGS.items():
@@ -78,41 +78,41 @@ def _named_phases(draft: Draft) -> Coded:
     return column.renamed([usual[values.folded(name)] for name in names])
 
 
-def _implied_phases(draft: Draft) -> Coded:
+def _implied_phases(state: ImportState) -> Coded:
     """Phases from negative trial numbers, or from a response column for each."""
-    if "phase" not in draft.recipe.columns:
-        parts = draft.sheet.parts(draft.columns.get("choice") or draft.columns["correct"])
+    if "phase" not in state.recipe.columns:
+        parts = state.sheet.parts(state.columns.get("choice") or state.columns["correct"])
         words = [re.split(r"[._ ]", part) for part in parts]
         stems = [" ".join(w for w in own if not all(w in each for each in words)) for own in words]
         if all(stems) and len({stem.casefold() for stem in stems}) > 1 and stems != parts:
-            draft.notes.append("Each phase is named after the column that holds its responses.")
-            return Coded(parts, np.argmax([*map(draft.sheet.filled, parts)], axis=0)).renamed(stems)
-        if "trial" in draft.columns:
-            later = ~(draft.sheet.numbers(draft.columns["trial"]) < 0)
-            if 0 < share(later[draft.rows]) < 1:
-                draft.notes.append(
+            state.notes.append("Each phase is named after the column that holds its responses.")
+            return Coded(parts, np.argmax([*map(state.sheet.filled, parts)], axis=0)).renamed(stems)
+        if "trial" in state.columns:
+            later = ~(state.sheet.numbers(state.columns["trial"]) < 0)
+            if 0 < share(later[state.rows]) < 1:
+                state.notes.append(
                     "Trials with negative numbers are taken as a phase of their own."
                 )
                 return Coded(["before trial 0", "from trial 0"], later.astype(np.int64))
-    return Coded(["all"], np.zeros(len(draft.sheet), np.int64))
+    return Coded(["all"], np.zeros(len(state.sheet), np.int64))
 
 
-def order_phases(draft: Draft) -> None:
+def order_phases(state: ImportState) -> None:
     """Put the phases in the user's order. Ask if only the files' names put a test first."""
-    rows, recipe, phase = draft.rows, draft.recipe, draft.phase.on(draft.rows)
+    rows, recipe, phase = state.rows, state.recipe, state.phase.on(state.rows)
     if given := [*map(tidy, recipe.codes.get("phase", ()))]:
         for name in set(phase.values) - set(given):
             raise UserError(f"The order of the phases lacks “{name}”. {suggest(name, given)}")
-        draft.rows = rows[np.lexsort((phase.each(given.index), combined(draft.agent.codes[rows])))]
-        draft.notes.append(f"The phases are put in the order {listed(given)}.")
-    elif draft.sheet.pooled and not draft.sheet.is_ours:
+        state.rows = rows[np.lexsort((phase.each(given.index), combined(state.agent.codes[rows])))]
+        state.notes.append(f"The phases are put in the order {listed(given)}.")
+    elif state.sheet.pooled and not state.sheet.is_ours:
         names = [name.casefold() for name in phase.values]
         trains = np.array([bool(re.search(_TRAINING, name)) for name in names])
         is_test_first = re.search(_LATER, names[0]) and "pre" not in names[0] and not trains[0]
-        files = draft.sheet.coded(FILE).codes[rows]
+        files = state.sheet.coded(FILE).codes[rows]
         if is_test_first and trains.any() and determines(files, phase.codes):
             by_training = [phase.values[k] for k in np.argsort(~trains, kind="stable")]
-            raise draft.question(
+            raise state.question(
                 f"In the order of the files, “{phase.values[0]}” comes before any training.",
                 {
                     f"The phases ran in the order {first_few(order)}": recipe.but(

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from tiapp import limits
-from tiapp.data.importing.sheet import Coded
+from tiapp.data.importing.files.sheet import Coded
 from tiapp.data.importing.values import folded, is_empty, plain_number
 from tiapp.errors import UserError
 

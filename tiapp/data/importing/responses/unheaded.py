@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from tiapp.data.importing.codings import COMMON, STATED, Coding
 from tiapp.data.importing.fields import FIELDS, headed
 from tiapp.data.importing.measures import SURE, above_chance, share
-from tiapp.data.importing.response_candidates import Candidates
+from tiapp.data.importing.responses.candidates import Candidates
+from tiapp.data.importing.responses.codings import COMMON, STATED, Coding
 
 
 def _score_explains_choices(found: Candidates, choice: Coding, score: Coding) -> bool:

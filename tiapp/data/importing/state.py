@@ -6,19 +6,19 @@ from copy import copy
 import numpy as np
 
 from tiapp.data.importing import values
-from tiapp.data.importing.boards import Boards
+from tiapp.data.importing.boards.parsing import Boards
 from tiapp.data.importing.fields import FIELDS, Columns, headed
-from tiapp.data.importing.ordering import numbered_order
+from tiapp.data.importing.files.sheet import Coded, Sheet
 from tiapp.data.importing.question import Question, Reading
 from tiapp.data.importing.recipe import Recipe
 from tiapp.data.importing.report import NOT_TRIALS, LeftOut
-from tiapp.data.importing.sheet import Coded, Sheet
+from tiapp.data.importing.series.ordering import numbered_order
 from tiapp.errors import UserError
 
 _SAMPLE = 12_000
 
 
-class Draft:
+class ImportState:
     """Each array has a value for every row of the sheet. `rows` lists those that are trials.
 
     The steps in `convert.py` fill in the attributes, in the order below.
@@ -93,8 +93,8 @@ class Draft:
                 joined[column] = filled
         return list(joined)
 
-    def sample(self) -> "Draft":
-        """A draft of some whole subjects' rows alone, on which to try candidates quickly."""
+    def sample(self) -> "ImportState":
+        """A state of some whole subjects' rows alone, on which to try candidates quickly."""
         rows, agent = self.rows, self.agent.codes[self.rows]
         if len(rows) > _SAMPLE:
             every = len(rows) // _SAMPLE

@@ -14,8 +14,8 @@ import polars as pl
 from tiapp import limits
 from tiapp.data.folder import Folder, is_same_file
 from tiapp.data.importing.fields import FIELDS, headed
-from tiapp.data.importing.ordering import numbered_order
-from tiapp.data.importing.sheet import FILE, FILE_SUBJECT, Sheet, label, read_sheet
+from tiapp.data.importing.files.sheet import FILE, FILE_SUBJECT, Sheet, label, read_sheet
+from tiapp.data.importing.series.ordering import numbered_order
 from tiapp.errors import UserError
 from tiapp.files import WORKBOOKS, encodable, explained
 

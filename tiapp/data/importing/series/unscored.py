@@ -7,13 +7,14 @@ from itertools import islice
 import numpy as np
 
 from tiapp import limits
-from tiapp.data.importing.board_columns import lists_sides
-from tiapp.data.importing.draft import Draft
-from tiapp.data.importing.evidence import Evidence, Orders, rows_by_value
-from tiapp.data.importing.given_series import scoped
-from tiapp.data.importing.lists import for_each_list
+from tiapp.data.importing.boards.columns import lists_sides
+from tiapp.data.importing.files.sheet import Coded
 from tiapp.data.importing.measures import SURE, above_chance, board_keys, combined
-from tiapp.data.importing.ordering import (
+from tiapp.data.importing.recipe import Recipe
+from tiapp.data.importing.series.evidence import Evidence, Orders, rows_by_value
+from tiapp.data.importing.series.given import scoped
+from tiapp.data.importing.series.numbering import for_each_list
+from tiapp.data.importing.series.ordering import (
     Chains,
     has_gaps,
     natural_chains,
@@ -22,8 +23,7 @@ from tiapp.data.importing.ordering import (
     reversed_chains,
     separate_sets,
 )
-from tiapp.data.importing.recipe import Recipe
-from tiapp.data.importing.sheet import Coded
+from tiapp.data.importing.state import ImportState
 from tiapp.design.series import format_chain, parse_chain
 from tiapp.errors import UserError
 from tiapp.words import first_few
@@ -33,34 +33,34 @@ _ENOUGH = 8  # trials
 _MOST_SUBJECTS = 100  # whose own premises are looked at
 
 
-def unscored_order(draft: Draft, evidence: Evidence) -> Orders:
+def unscored_order(state: ImportState, evidence: Evidence) -> Orders:
     natural = natural_chains(evidence.names, evidence.boards)
-    path = _premises(draft, evidence, slice(None))
-    doubt, readings = next(_own_premises(draft, evidence, None if path else natural), ("", {}))
+    path = _premises(state, evidence, slice(None))
+    doubt, readings = next(_own_premises(state, evidence, None if path else natural), ("", {}))
     if natural:
-        orders = for_each_list(draft, evidence, Orders.same(natural, len(draft.rows)))
+        orders = for_each_list(state, evidence, Orders.same(natural, len(state.rows)))
         answers = evidence.answers(orders)
-        doubt = doubt or _misfit(draft, evidence, natural, path, answers)
-        if not doubt and draft.taken is not None:
-            doubt, readings = next(_below_chance(draft, evidence, natural, answers), ("", {}))
+        doubt = doubt or _misfit(state, evidence, natural, path, answers)
+        if not doubt and state.taken is not None:
+            doubt, readings = next(_below_chance(state, evidence, natural, answers), ("", {}))
         if not doubt:
-            doubt, readings = next(_reversals(draft, evidence, natural), ("", {}))
+            doubt, readings = next(_reversals(state, evidence, natural), ("", {}))
         if not doubt:
             return orders
-        readings |= _both_ways(draft.recipe, path or natural) | _both_ways(draft.recipe, natural)
+        readings |= _both_ways(state.recipe, path or natural) | _both_ways(state.recipe, natural)
     doubt = doubt or "The items are not numbers or single letters, so their order is unknown."
-    if not (readings := readings | _others(draft, evidence, path)):
+    if not (readings := readings | _others(state, evidence, path)):
         raise UserError(
             f"{doubt} Give the series, best first (--series CHAIN). The items are: "
             f"{', '.join(evidence.names[: limits.ITEMS])}."
         )
     advice = "If the series is none of these, give it (--series CHAIN)."
-    raise draft.question(f"{doubt} {advice}", readings | draft.other_readings)
+    raise state.question(f"{doubt} {advice}", readings | state.other_readings)
 
 
-def _premises(draft: Draft, evidence: Evidence, rows: np.ndarray | slice) -> Chains | None:
+def _premises(state: ImportState, evidence: Evidence, rows: np.ndarray | slice) -> Chains | None:
     """The chain that the first phase's pairs make, if they are repeated and link every item."""
-    phase = draft.phase.codes[draft.rows[rows]]
+    phase = state.phase.codes[state.rows[rows]]
     boards = evidence.boards[rows][phase == phase[0]]
     counts = np.bincount(keys := board_keys(boards))
     usual = boards[(counts >= max(2, counts.max() / 3))[keys]]
@@ -70,28 +70,32 @@ def _premises(draft: Draft, evidence: Evidence, rows: np.ndarray | slice) -> Cha
 
 
 def _own_premises(
-    draft: Draft, evidence: Evidence, natural: Chains | None
+    state: ImportState, evidence: Evidence, natural: Chains | None
 ) -> Iterator[tuple[str, dict[str, Recipe]]]:
     """A doubt if subjects were trained on different pairs, and each one's chain as a reading."""
-    agent = draft.agent.on(draft.rows)
+    agent = state.agent.on(state.rows)
     subjects = list(islice(rows_by_value(agent.codes), _MOST_SUBJECTS + 1))
-    paths = [_premises(draft, evidence, rows) for _, rows in subjects]
+    paths = [_premises(state, evidence, rows) for _, rows in subjects]
     if len({frozenset((path, reversed_chains(path))) for path in (*paths, natural) if path}) < 2:
         return
     chains = []
     for (code, rows), path in zip(subjects, paths, strict=True):
-        if path and draft.taken is not None:
-            own = Evidence(evidence.names, evidence.boards[rows], _chosen(draft, evidence)[rows])
+        if path and state.taken is not None:
+            own = Evidence(evidence.names, evidence.boards[rows], _chosen(state, evidence)[rows])
             likelier = min((path, reversed_chains(path)), key=lambda each: own.against(each).sum())
             chains.append(scoped(likelier[0], {"agent": [agent.values[code]]}))
     meaning = "Each subject's series follows its own pairs, the way round that its choices favour"
     is_whole = len(chains) == len(agent.values)
-    readings = {meaning: draft.recipe.but(series=chains)} if is_whole else {}
+    readings = {meaning: state.recipe.but(series=chains)} if is_whole else {}
     yield "The subjects were not all trained on the same pairs.", readings
 
 
 def _misfit(
-    draft: Draft, evidence: Evidence, natural: Chains, path: Chains | None, answers: np.ndarray
+    state: ImportState,
+    evidence: Evidence,
+    natural: Chains,
+    path: Chains | None,
+    answers: np.ndarray,
 ) -> str:
     """Why the boards themselves tell against the natural order, if they do."""
     order, enough = "; ".join(natural), len(answers) >= _ENOUGH
@@ -99,22 +103,22 @@ def _misfit(
         return f"The pairs that were trained are not neighbours in the natural order, {order}."
     if enough and not path and any(has_gaps(parse_chain(chain)) for chain in natural):
         return f"The natural order, {order}, has gaps, and nothing in the file bears it out."
-    if enough and not lists_sides(draft) and (answers != evidence.boards[:, 0]).all():
+    if enough and not lists_sides(state) and (answers != evidence.boards[:, 0]).all():
         return f"Every board is listed against the natural order, {order}."
     return ""
 
 
-def _chosen(draft: Draft, evidence: Evidence) -> np.ndarray:
-    assert draft.taken is not None
-    return evidence.boards[np.arange(len(draft.rows)), draft.taken[draft.rows]]
+def _chosen(state: ImportState, evidence: Evidence) -> np.ndarray:
+    assert state.taken is not None
+    return evidence.boards[np.arange(len(state.rows)), state.taken[state.rows]]
 
 
 def _below_chance(
-    draft: Draft, evidence: Evidence, natural: Chains, answers: np.ndarray
+    state: ImportState, evidence: Evidence, natural: Chains, answers: np.ndarray
 ) -> Iterator[tuple[str, dict[str, Recipe]]]:
     """Each group, phase, subject or board that is below chance, with a reading that reverses it."""
-    rows, right = draft.rows, _chosen(draft, evidence) == answers
-    free, told = ~draft.correction[rows], f"By the natural order, {'; '.join(natural)},"
+    rows, right = state.rows, _chosen(state, evidence) == answers
+    free, told = ~state.correction[rows], f"By the natural order, {'; '.join(natural)},"
 
     def scores(cell: np.ndarray | None = None) -> np.ndarray:
         return above_chance(
@@ -124,14 +128,14 @@ def _below_chance(
     def is_sure(found: np.ndarray) -> bool:
         return bool(found.min() < -max(SURE, 1.5 + np.sqrt(2 * np.log(len(found)))))
 
-    sessions = draft.coded("session") if "session" in draft.columns else None
-    kinds = {"group": draft.group, "phase": draft.phase, "agent": draft.agent, "session": sessions}
+    sessions = state.coded("session") if "session" in state.columns else None
+    kinds = {"group": state.group, "phase": state.phase, "agent": state.agent, "session": sessions}
     columns: dict[str, Coded] = {name: each.on(rows) for name, each in kinds.items() if each}
     for name, column in columns.items():
         found = scores(column.codes)
         if is_sure(found) and found.max() > 0:
             low = [column.values[code] for code in np.flatnonzero(found < 0)]
-            who, reading = _reversed_for(draft, natural, name, low)
+            who, reading = _reversed_for(state, natural, name, low)
             yield f"{told} {who} did far worse than chance.", reading
     if len(rows) >= _ENOUGH and scores()[0] < -_LIKELY:
         yield f"{told} only {right[free].mean():.0%} of choices are right.", {}
@@ -145,30 +149,30 @@ def _below_chance(
 
 
 def _reversals(
-    draft: Draft, evidence: Evidence, natural: Chains
+    state: ImportState, evidence: Evidence, natural: Chains
 ) -> Iterator[tuple[str, dict[str, Recipe]]]:
     """Each phase or group that is named as a reversal, or whose scores begin with errors."""
-    rows, phase = draft.rows, draft.phase.on(draft.rows)
-    begins = np.append(False, draft.same_subject() & (np.diff(phase.codes) != 0))
+    rows, phase = state.rows, state.phase.on(state.rows)
+    begins = np.append(False, state.same_subject() & (np.diff(phase.codes) != 0))
     early = np.convolve(begins, np.ones(len(evidence.names)))[: len(rows)] > 0
-    found = above_chance(draft.flags[rows][early], evidence.boards[early], phase.codes[early])
-    failed = {phase.values[code] for code in np.flatnonzero(found < -SURE) if draft.taken is None}
-    for name, column in (("phase", phase), ("group", draft.group and draft.group.on(rows))):
+    found = above_chance(state.flags[rows][early], evidence.boards[early], phase.codes[early])
+    failed = {phase.values[code] for code in np.flatnonzero(found < -SURE) if state.taken is None}
+    for name, column in (("phase", phase), ("group", state.group and state.group.on(rows))):
         cells = column.values if column else []
         if signs := [cell for cell in cells if cell in failed or "revers" in cell.casefold()]:
             later = cells[cells.index(signs[0]) :] if name == "phase" else signs
-            who, reading = _reversed_for(draft, natural, name, signs)
+            who, reading = _reversed_for(state, natural, name, signs)
             doubt = f"The order may be reversed for {who}, but nothing in the file says so."
-            yield doubt, _reversed_for(draft, natural, name, later)[1] | reading
+            yield doubt, _reversed_for(state, natural, name, later)[1] | reading
 
 
 def _reversed_for(
-    draft: Draft, natural: Chains, field: str, cells: list[str]
+    state: ImportState, natural: Chains, field: str, cells: list[str]
 ) -> tuple[str, dict[str, Recipe]]:
     """Words for the trials on which a field has these values, and the reading that turns them."""
     who = f"{'subject' if field == 'agent' else field} {first_few([f'“{cell}”' for cell in cells])}"
     chains = [*natural, *(scoped(chain, {field: cells}) for chain in reversed_chains(natural))]
-    return who, {f"The order is reversed for {who}": draft.recipe.but(series=chains)}
+    return who, {f"The order is reversed for {who}": state.recipe.but(series=chains)}
 
 
 def _both_ways(recipe: Recipe, chains: Chains) -> dict[str, Recipe]:
@@ -178,14 +182,14 @@ def _both_ways(recipe: Recipe, chains: Chains) -> dict[str, Recipe]:
     }
 
 
-def _others(draft: Draft, evidence: Evidence, path: Chains | None) -> dict[str, Recipe]:
+def _others(state: ImportState, evidence: Evidence, path: Chains | None) -> dict[str, Recipe]:
     """Series that the premises, the numbers in the names, or the subjects' choices suggest."""
-    readings = _both_ways(draft.recipe, path) if path else {}
+    readings = _both_ways(state.recipe, path) if path else {}
     sets = [[evidence.names[item] for item in each] for each in separate_sets(evidence.boards)]
     if all(len({re.sub(r"\d+|\b[A-Z]\b|[A-Z]$", "", name) for name in each}) == 1 for each in sets):
-        readings |= _both_ways(draft.recipe, tuple(format_chain(numbered_order(s)) for s in sets))
-    if draft.taken is not None and not path and len(draft.rows) >= _ENOUGH:
-        preferred = Evidence(evidence.names, evidence.boards, _chosen(draft, evidence)).chains()
+        readings |= _both_ways(state.recipe, tuple(format_chain(numbered_order(s)) for s in sets))
+    if state.taken is not None and not path and len(state.rows) >= _ENOUGH:
+        preferred = Evidence(evidence.names, evidence.boards, _chosen(state, evidence)).chains()
         if preferred:
-            readings[f"The series is {'; '.join(preferred)}"] = draft.recipe.but(series=preferred)
+            readings[f"The series is {'; '.join(preferred)}"] = state.recipe.but(series=preferred)
     return readings

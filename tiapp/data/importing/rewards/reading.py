@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from tiapp.data.importing import values
-from tiapp.data.importing.boards import tidy
-from tiapp.data.importing.draft import Draft
+from tiapp.data.importing.boards.parsing import tidy
+from tiapp.data.importing.files.sheet import FILE, Sheet, label
 from tiapp.data.importing.measures import SURE, combined, share
-from tiapp.data.importing.reward_columns import UNSELECTIVE, RewardColumns
-from tiapp.data.importing.sheet import FILE, Sheet, label
+from tiapp.data.importing.rewards.columns import UNSELECTIVE, RewardColumns
+from tiapp.data.importing.state import ImportState
 from tiapp.data.importing.trials import FEEDBACK_READINGS, Trials
 from tiapp.engine.plan import NO_REWARD, PROBE, REWARD
 from tiapp.errors import UserError, suggest
@@ -19,16 +19,16 @@ from tiapp.words import counted, listed
 _RIGHT_IN_ALL, _RIGHT_IN_ONE = 2, 8  # unpaid right choices, by all subjects and by one
 
 
-def with_rewards(draft: Draft, trials: Trials) -> Trials:
+def with_rewards(state: ImportState, trials: Trials) -> Trials:
     """The trials with their rewards and amounts, and with which of those are assumed or unknown."""
-    rows, recipe = trials.rows, draft.recipe
-    rewards = _Rewards(draft, trials)
-    silent = _silent_phases(draft, trials)
-    if draft.sheet.is_ours:
+    rows, recipe = trials.rows, state.recipe
+    rewards = _Rewards(state, trials)
+    silent = _silent_phases(state, trials)
+    if state.sheet.is_ours:
         rewarded, amounts, assumed, unknown = rewards.of_our_table()
     else:
         rewards.find_columns()
-        shown = rewards.shown(draft.columns["feedback"]) if "feedback" in draft.columns else None
+        shown = rewards.shown(state.columns["feedback"]) if "feedback" in state.columns else None
         hidden = silent if shown is None else silent | (shown != values.YES)
         rewarded, amounts, assumed = rewards.checked(hidden)
         scored = rows["answer"] >= 0
@@ -37,8 +37,8 @@ def with_rewards(draft: Draft, trials: Trials) -> Trials:
         assumed &= ~hidden & ~unknown
         unknown &= scored
     rewarded[silent], assumed[silent], unknown[silent] = PROBE, True, False
-    if "amount" in draft.columns:
-        amounts = rewards.numbers(draft.columns["amount"])
+    if "amount" in state.columns:
+        amounts = rewards.numbers(state.columns["amount"])
     # An amount is kept for a trial whose feedback is unknown, in case it proves to be rewarded.
     is_paid = ((rewarded == REWARD) | unknown) & np.isfinite(amounts)
     rows["rewarded"], rows["amount"] = rewarded, np.where(is_paid, amounts, 1)
@@ -46,9 +46,9 @@ def with_rewards(draft: Draft, trials: Trials) -> Trials:
     return trials.with_feedback(recipe.feedback if recipe.feedback in FEEDBACK_READINGS else None)
 
 
-def _silent_phases(draft: Draft, trials: Trials) -> np.ndarray:
-    names = [tidy(name) for name in draft.recipe.no_feedback]
-    for name in () if draft.recipe.reused else set(names) - set(trials.phases):
+def _silent_phases(state: ImportState, trials: Trials) -> np.ndarray:
+    names = [tidy(name) for name in state.recipe.no_feedback]
+    for name in () if state.recipe.reused else set(names) - set(trials.phases):
         raise UserError(f"There is no phase “{name}”. {suggest(name, trials.phases)}")
     return np.array([phase in names for phase in trials.phases])[trials.rows["phase"]]
 
@@ -57,11 +57,11 @@ class _Rewards(RewardColumns):
     """The recorded rewards, and the checks that they follow the choices."""
 
     def of_our_table(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        draft = self._draft
+        state = self._state
         rewarded, _, assumed = self._recorded()
         unknown = np.zeros(len(rewarded), bool)
-        if "reward_assumed" in draft.sheet.columns and "rewarded" in draft.columns:
-            flags = draft.sheet.coded("reward_assumed").each(values.flag)[draft.rows]
+        if "reward_assumed" in state.sheet.columns and "rewarded" in state.columns:
+            flags = state.sheet.coded("reward_assumed").each(values.flag)[state.rows]
             assumed, unknown = flags == values.YES, (flags < 0) & (rewarded == PROBE)
         return rewarded, np.ones(len(rewarded)), assumed, unknown
 
@@ -74,10 +74,10 @@ class _Rewards(RewardColumns):
             for marks in (paid == self._right, paid & ~self._right, ~paid & self._right)
         )
         is_reversed = (agree == 0) & (errors_paid >= 4) & (errors_paid + right_unpaid >= 6)
-        if is_reversed.any() and agree.any() and "correct" not in self._draft.columns:
+        if is_reversed.any() and agree.any() and "correct" not in self._state.columns:
             row = rows[is_reversed[cell].argmax()]
             who, phase = self._trials.agents[row["agent"] - 1], self._trials.phases[row["phase"]]
-            raise self._draft.question(
+            raise self._state.question(
                 f"By “{column}”, subject “{who}” was rewarded only for errors in “{phase}”.",
                 {
                     "The rewarded choices were the right ones": self._recipe.but(
@@ -89,35 +89,35 @@ class _Rewards(RewardColumns):
 
     def _recorded(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each trial's reward and its amount, and whether they are assumed for want of a record."""
-        draft, count = self._draft, len(self._right)
+        state, count = self._state, len(self._right)
         by_series = np.where(self._scored, self._right, PROBE)
-        if not (column := draft.columns.get("rewarded")):
+        if not (column := state.columns.get("rewarded")):
             return by_series, np.ones(count), np.ones(count, bool)
         rewarded, amounts = self.paid(column), self.numbers(column)
-        for row in draft.rows[rewarded == values.UNKNOWN][:1]:
-            cell = draft.coded("rewarded").at(row)[:40]
+        for row in state.rows[rewarded == values.UNKNOWN][:1]:
+            cell = state.coded("rewarded").at(row)[:40]
             raise UserError(
-                f"Row {row + draft.sheet.first_row}: “{cell}” in “{column}” does not say whether "
+                f"Row {row + state.sheet.first_row}: “{cell}” in “{column}” does not say whether "
                 "there was a reward. Give its values for a reward and for none (--codes "
                 "rewarded=YES,NO); any other then means no feedback."
             )
         if len(np.unique(amounts[rewarded == REWARD])) < 2 or "rewarded" in self._recipe.codes:
             amounts = np.ones(count)
         absent = np.zeros(count, bool)
-        if pooled := draft.sheet.pooled:
-            parts = set(draft.sheet.parts(column))
+        if pooled := state.sheet.pooled:
+            parts = set(state.sheet.parts(column))
             lacks = {
                 label(n)
                 for n, s in pooled.items()
                 if isinstance(s, Sheet) and not parts & {*s.columns}
             }
-            absent = draft.sheet.coded(FILE).each(lacks.__contains__, bool)[draft.rows]
+            absent = state.sheet.coded(FILE).each(lacks.__contains__, bool)[state.rows]
         return np.where(absent, by_series, rewarded), amounts, absent
 
     def checked(self, hidden: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """As `_recorded`, once any doubt about the record has been settled."""
         rewarded, amounts, assumed = self._recorded()
-        feedback, column = self._recipe.feedback, self._draft.columns.get("rewarded")
+        feedback, column = self._recipe.feedback, self._state.columns.get("rewarded")
         if not column or feedback == "recorded":
             return rewarded, amounts, assumed
         live = ~hidden & ~assumed & self._scored
@@ -148,7 +148,7 @@ class _Rewards(RewardColumns):
             third, recipe = f"{min(odd):g}", self._recipe
             codes = recipe.but(codes={"rewarded": [f"{max(yes - odd):g}", f"{min(no):g}"]})
             if len(yes - odd) == 1:
-                raise self._draft.question(
+                raise self._state.question(
                     f"“{column}” has a value for right choices, one for errors, and also {third}.",
                     {
                         f"{third} means that there was no feedback": codes,
@@ -220,7 +220,7 @@ class _Rewards(RewardColumns):
         doubt = f"“{column}” does not show errors going unrewarded more often than right choices."
         if (self.paid(column)[self._scored & ~self._right] == PROBE).all():
             doubt = f"“{column}” is empty after every error, which would mean no feedback."
-        raise self._draft.question(doubt, readings)
+        raise self._state.question(doubt, readings)
 
     def _ask_about_zeros(self, column: str, unpaid: np.ndarray) -> None:
         recipe, phase = self._recipe, self._trials.rows["phase"]
@@ -229,7 +229,7 @@ class _Rewards(RewardColumns):
         silent = recipe.but(feedback="premises")
         if unpaid[np.isin(phase, phases) & self._scored].all():
             silent = recipe.but(no_feedback=[*recipe.no_feedback, *names])
-        raise self._draft.question(
+        raise self._state.question(
             f"“{column}” shows no reward, even for right choices, on "
             f"{counted(int(unpaid.sum()), 'trial')} in {listed([f'“{n}”' for n in names[:6]])}.",
             {

@@ -10,7 +10,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from tiapp.data.importing import values
-from tiapp.data.importing.codings import (
+from tiapp.data.importing.measures import SURE, above_chance, share
+from tiapp.data.importing.recipe import Recipe
+from tiapp.data.importing.responses.candidates import Candidates, marked_answers
+from tiapp.data.importing.responses.codings import (
     BY_ITEM,
     BY_SIDE,
     BY_WORD,
@@ -20,11 +23,8 @@ from tiapp.data.importing.codings import (
     USUAL,
     Coding,
 )
-from tiapp.data.importing.draft import Draft
-from tiapp.data.importing.measures import SURE, above_chance, share
-from tiapp.data.importing.recipe import Recipe
-from tiapp.data.importing.response_candidates import Candidates, marked_answers
-from tiapp.data.importing.unheaded import ask_for_any, unheaded_choices, unheaded_score
+from tiapp.data.importing.responses.unheaded import ask_for_any, unheaded_choices, unheaded_score
+from tiapp.data.importing.state import ImportState
 from tiapp.errors import UserError
 
 _STEADY, _CLOSE = 0.15, 0.02  # shares of trials
@@ -61,7 +61,7 @@ def choose_reading(found: Candidates) -> ResponseReading:
     return ResponseReading(None, score, answer, not answer and _is_marked(found))
 
 
-def _refuse_means(sample: Draft) -> None:
+def _refuse_means(sample: ImportState) -> None:
     given = [sample.columns["correct"]] if "correct" in sample.columns else []
     for column in given or list(sample.candidates("correct"))[:1]:
         found = sample.responses(column).each(values.number, float)

@@ -6,42 +6,43 @@ from functools import cached_property
 
 import numpy as np
 
-from tiapp.data.importing import codings, values
-from tiapp.data.importing.board_columns import lists_sides, read_boards
-from tiapp.data.importing.boards import marked_position
-from tiapp.data.importing.codings import BY_ITEM, BY_SIDE, Coding
-from tiapp.data.importing.draft import Draft
+from tiapp.data.importing import values
+from tiapp.data.importing.boards.columns import lists_sides, read_boards
+from tiapp.data.importing.boards.parsing import marked_position
 from tiapp.data.importing.fields import BETTER, FIELDS, headed
 from tiapp.data.importing.measures import best_items, board_keys, change_rate, combined, share
-from tiapp.data.importing.ordering import natural_order
+from tiapp.data.importing.responses import codings
+from tiapp.data.importing.responses.codings import BY_ITEM, BY_SIDE, Coding
+from tiapp.data.importing.series.ordering import natural_order
+from tiapp.data.importing.state import ImportState
 from tiapp.errors import UserError
 
 _FITS = 0.7  # the share of a column's cells that a coding must read
 _FEW_VALUES = 200
 
 
-def positions_in(draft: Draft, coding: Coding) -> np.ndarray:
+def positions_in(state: ImportState, coding: Coding) -> np.ndarray:
     """The position to which a column points on each row, or -1."""
-    column = draft.responses(coding.column)
-    found = codings.positions(coding.codes, column, draft.boards)
-    if coding.codes == BY_ITEM and draft.chosen_from:
-        named = codings.positions(BY_ITEM, column, read_boards(draft.sheet, draft.chosen_from))
+    column = state.responses(coding.column)
+    found = codings.positions(coding.codes, column, state.boards)
+    if coding.codes == BY_ITEM and state.chosen_from:
+        named = codings.positions(BY_ITEM, column, read_boards(state.sheet, state.chosen_from))
         return named if (named >= 0).sum() > (found >= 0).sum() else found
     return found
 
 
-def marked_answers(draft: Draft) -> np.ndarray:
+def marked_answers(state: ImportState) -> np.ndarray:
     """The right position, as a column headed “S+” or a cell such as “B>C” tells it; or -1."""
-    if "set" in draft.columns:
-        return draft.coded("set").each(marked_position)
-    is_first = re.fullmatch(BETTER, values.bare(draft.columns["item_1"]))
-    return np.full(len(draft.sheet), 0 if is_first else -1)
+    if "set" in state.columns:
+        return state.coded("set").each(marked_position)
+    is_first = re.fullmatch(BETTER, values.bare(state.columns["item_1"]))
+    return np.full(len(state.sheet), 0 if is_first else -1)
 
 
 class Candidates:
     """The codings that fit a sample's columns, and measures of how well they agree."""
 
-    def __init__(self, sample: Draft) -> None:
+    def __init__(self, sample: ImportState) -> None:
         self.sample, self.boards = sample, sample.boards
         self.has_sides = lists_sides(sample)
         self.heading_ranks: dict[str, int] = {}  # by column: 0 for the plainest heading

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from tiapp.data.importing import values
-from tiapp.data.importing.boards import Boards
+from tiapp.data.importing.boards.parsing import Boards
 from tiapp.data.importing.fields import ERRORS
+from tiapp.data.importing.files.sheet import Coded
 from tiapp.data.importing.recipe import Recipe
-from tiapp.data.importing.sheet import Coded
 from tiapp.words import listed
 
 # In place of codes: cells that name the item, name its side, or are words for yes and no.

@@ -4,10 +4,11 @@ import re
 
 import numpy as np
 
-from tiapp.data.importing import codings, values
-from tiapp.data.importing.draft import Draft
+from tiapp.data.importing import values
 from tiapp.data.importing.fields import headed
 from tiapp.data.importing.measures import share
+from tiapp.data.importing.responses import codings
+from tiapp.data.importing.state import ImportState
 from tiapp.data.importing.trials import Trials
 from tiapp.engine.plan import PROBE, REWARD
 from tiapp.engine.scoring import taken_items
@@ -21,26 +22,26 @@ UNSELECTIVE = 0.75  # errors that are paid this often, as a share of right choic
 class RewardColumns:
     """Finds and reads the columns. Arrays here have a value for each trial."""
 
-    def __init__(self, draft: Draft, trials: Trials) -> None:
-        self._draft, self._trials, self._recipe = draft, trials, draft.recipe
+    def __init__(self, state: ImportState, trials: Trials) -> None:
+        self._state, self._trials, self._recipe = state, trials, state.recipe
         rows = trials.rows
         self._right, self._scored = taken_items(rows) == rows["answer"], rows["answer"] >= 0
         self._kind = 2 * rows["phase"] + trials.are_premises
 
     def numbers(self, column: str) -> np.ndarray:
         """A column's numbers, with NaN for words, gaps and codes for missing values."""
-        coded = self._draft.responses(column).on(self._draft.rows)
+        coded = self._state.responses(column).on(self._state.rows)
         found = np.array([*map(values.number, coded.values)])
         return np.where(values.are_codes(found), np.nan, found)[coded.codes]
 
     def paid(self, column: str) -> np.ndarray:
         """Each trial's REWARD, NO_REWARD or PROBE by this column, or else values.UNKNOWN."""
-        coded = self._draft.responses(column)
+        coded = self._state.responses(column)
         if codes := self._recipe.codes.get("rewarded"):
-            return np.maximum(codings.flags(codes, coded), PROBE)[self._draft.rows]
+            return np.maximum(codings.flags(codes, coded), PROBE)[self._state.rows]
         words = coded.each(lambda c: values.flag(c) if np.isnan(values.number(c)) else PROBE)
         amounts = self.numbers(column)
-        return np.where(np.isnan(amounts), words[self._draft.rows], amounts > 0)
+        return np.where(np.isnan(amounts), words[self._state.rows], amounts > 0)
 
     def shown(self, column: str) -> np.ndarray:
         def is_shown(cell: str) -> int:
@@ -48,13 +49,13 @@ class RewardColumns:
             is_verdict = word in values.VERDICTS or values.number(cell) > 0
             return values.YES if is_verdict else _SHOWN.get(word, values.flag(cell))
 
-        shown = self._draft.responses(column).each(is_shown)[self._draft.rows]
+        shown = self._state.responses(column).each(is_shown)[self._state.rows]
         if values.bare(column).startswith(("nofeedback", "nofb")):
             return np.where(shown == values.UNKNOWN, shown, shown != values.YES)
         return shown
 
     def find_columns(self) -> None:
-        draft = self._draft
+        state = self._state
 
         def is_readable(column: str) -> bool:
             paid = self.paid(column)
@@ -69,14 +70,14 @@ class RewardColumns:
             shown = self.shown(column)
             return bool((shown == values.YES).any() and (shown != values.UNKNOWN).all())
 
-        draft.take("rewarded", is_readable)
-        draft.take("rewarded", follows_choices, headed(draft.unused(), _PAYMENTS))
-        for column in draft.candidates("feedback"):
+        state.take("rewarded", is_readable)
+        state.take("rewarded", follows_choices, headed(state.unused(), _PAYMENTS))
+        for column in state.candidates("feedback"):
             ratio = self._errors_paid(column) if is_readable(column) else 1.0
             if ratio <= 0.1:
-                draft.take("rewarded", bool, [column])
-            elif ratio < UNSELECTIVE and draft.is_open("rewarded") and is_flag(column):
-                raise draft.question(
+                state.take("rewarded", bool, [column])
+            elif ratio < UNSELECTIVE and state.is_open("rewarded") and is_flag(column):
+                raise state.question(
                     f"“{column}” could be the reward, or say whether feedback was shown.",
                     {
                         "It is the reward": self._recipe.mapping(rewarded=column),
@@ -84,16 +85,16 @@ class RewardColumns:
                     },
                 )
             elif ratio >= UNSELECTIVE or (self.shown(column) != self.paid(column)).any():
-                draft.take("feedback", is_flag, [column])
-        if draft.is_open("rewarded") and "feedback" not in draft.columns:
-            others = (c for c in headed(draft.unused(), _PAYMENTS) if not is_readable(c))
-            for column in (*draft.candidates("rewarded"), *draft.candidates("feedback"), *others):
+                state.take("feedback", is_flag, [column])
+        if state.is_open("rewarded") and "feedback" not in state.columns:
+            others = (c for c in headed(state.unused(), _PAYMENTS) if not is_readable(c))
+            for column in (*state.candidates("rewarded"), *state.candidates("feedback"), *others):
                 self._check_unknown_words(column)
-        draft.take("amount", lambda column: share(self.numbers(column)[self._right] > 0) > 0.5)
+        state.take("amount", lambda column: share(self.numbers(column)[self._right] > 0) > 0.5)
 
     def _check_unknown_words(self, column: str) -> None:
         """Ask about a column with one word for right choices alone, and one for errors alone."""
-        coded = self._draft.responses(column).on(self._draft.rows)
+        coded = self._state.responses(column).on(self._state.rows)
         right, wrong = (
             {coded.values[code] for code in np.unique(coded.codes[self._scored & side])} - {""}
             for side in (self._right, ~self._right)
@@ -101,7 +102,7 @@ class RewardColumns:
         if len(right - wrong) == len(wrong - right) == 1:
             yes, no = min(right - wrong), min(wrong - right)
             coding = self._recipe.but(columns={"rewarded": column}, codes={"rewarded": [yes, no]})
-            raise self._draft.question(
+            raise self._state.question(
                 f"“{column}” is “{yes}” after right choices and “{no}” after errors.",
                 {
                     "Those mean a reward and none, and any other value means no feedback": coding,

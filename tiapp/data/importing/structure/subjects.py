@@ -7,37 +7,37 @@ import numpy as np
 import polars as pl
 
 from tiapp.data.importing import values
-from tiapp.data.importing.draft import Draft
 from tiapp.data.importing.fields import FIELDS, headed
+from tiapp.data.importing.files.sheet import FILE, FILE_SUBJECT, Coded, Sheet
 from tiapp.data.importing.measures import board_keys, combined, determines, first_rows
-from tiapp.data.importing.sheet import FILE, FILE_SUBJECT, Coded, Sheet
+from tiapp.data.importing.state import ImportState
 
 _FEWEST_TRIALS = 4  # of one subject, on average
 _PLAIN = 3  # how many of the patterns for a subject's heading leave no doubt
 _COUNTERS = r"\w*(block|blk|run|round|rep|loop|cycle|epoch|date|time|node|index|thisn)\w*"
 
 
-def find_subjects(draft: Draft) -> None:
-    draft.take("agent", lambda column: _is_not_a_row_number(draft, column))
-    if draft.is_open("agent") and _files_share_subjects(draft.sheet):
-        raise draft.question(
+def find_subjects(state: ImportState) -> None:
+    state.take("agent", lambda column: _is_not_a_row_number(state, column))
+    if state.is_open("agent") and _files_share_subjects(state.sheet):
+        raise state.question(
             "No column names the subject, and some files' names differ only in a session or phase.",
             {
-                "Those files are one subject's": draft.recipe.mapping(agent=FILE_SUBJECT),
-                "Each file is a different subject's": draft.recipe.mapping(agent=FILE),
+                "Those files are one subject's": state.recipe.mapping(agent=FILE_SUBJECT),
+                "Each file is a different subject's": state.recipe.mapping(agent=FILE),
             },
         )
-    draft.take("agent", lambda column: bool(draft.sheet.pooled), [FILE])
-    if "agent" not in draft.columns:
-        draft.agent = Coded(["1"], np.zeros(len(draft.sheet), np.int64))
-        draft.notes.append("No column names the subject, so all trials count as one subject's.")
+    state.take("agent", lambda column: bool(state.sheet.pooled), [FILE])
+    if "agent" not in state.columns:
+        state.agent = Coded(["1"], np.zeros(len(state.sheet), np.int64))
+        state.notes.append("No column names the subject, so all trials count as one subject's.")
         return
-    agent = draft.coded("agent")
+    agent = state.coded("agent")
     if all(values.plain_number(name) != name for name in agent.values if name):  # saved as floats
         agent = agent.renamed([*map(values.plain_number, agent.values)])
-    if not draft.sheet.is_ours:
-        agent = _one_spelling(draft, _filled_down(draft, agent))
-    draft.agent = agent
+    if not state.sheet.is_ours:
+        agent = _one_spelling(state, _filled_down(state, agent))
+    state.agent = agent
 
 
 def _files_share_subjects(sheet: Sheet) -> bool:
@@ -46,67 +46,67 @@ def _files_share_subjects(sheet: Sheet) -> bool:
     return len(sheet.distinct(FILE_SUBJECT)) < len(sheet.distinct(FILE))
 
 
-def _is_not_a_row_number(draft: Draft, column: str) -> bool:
-    count = len(draft.sheet.distinct(column))
-    return bool(draft.sheet.filled(column).any()) and count < max(len(draft.rows), 8)
+def _is_not_a_row_number(state: ImportState, column: str) -> bool:
+    count = len(state.sheet.distinct(column))
+    return bool(state.sheet.filled(column).any()) and count < max(len(state.rows), 8)
 
 
-def _filled_down(draft: Draft, agent: Coded) -> Coded:
+def _filled_down(state: ImportState, agent: Coded) -> Coded:
     """A name that is written only on its subject's first row holds until the next."""
     named = np.flatnonzero(agent.each(bool, bool))
-    if not (len(named) == len(agent.values) - 1 < len(draft.rows) / 2 and named[0] == 0):
+    if not (len(named) == len(agent.values) - 1 < len(state.rows) / 2 and named[0] == 0):
         return agent
-    draft.notes.append("Each subject's name is taken to hold for the rows beneath it.")
+    state.notes.append("Each subject's name is taken to hold for the rows beneath it.")
     latest = named[np.searchsorted(named, np.arange(len(agent.codes)), "right") - 1]
     return Coded(agent.values, agent.codes[latest])
 
 
-def fill_merged_cells(draft: Draft) -> None:
+def fill_merged_cells(state: ImportState) -> None:
     """Fill down a phase, session, group or list that is written only where it begins."""
-    sheet = draft.sheet
-    firsts = draft.rows[first_rows(combined(draft.agent.codes[draft.rows]))]
+    sheet = state.sheet
+    firsts = state.rows[first_rows(combined(state.agent.codes[state.rows]))]
     for field in ("phase", "session", "group", "list"):
-        likely = [column for column, place in draft.candidates(field).items() if place < 3]
-        for column in sheet.parts(draft.columns.get(field, "")) or likely:
+        likely = [column for column, place in state.candidates(field).items() if place < 3]
+        for column in sheet.parts(state.columns.get(field, "")) or likely:
             cells = sheet.text(column)
             is_sparse = cells.null_count() >= 0.75 * len(cells) and cells.n_unique() > 2
             if is_sparse and not sheet.is_ours and not cells[firsts].has_nulls():
-                filled = draft.sheet.cells.with_columns(pl.col(column).forward_fill())
-                draft.sheet = replace(sheet, cells=filled)
-                draft.notes.append(f"Each “{column}” is taken to hold for the rows beneath it.")
+                filled = state.sheet.cells.with_columns(pl.col(column).forward_fill())
+                state.sheet = replace(sheet, cells=filled)
+                state.notes.append(f"Each “{column}” is taken to hold for the rows beneath it.")
 
 
-def _one_spelling(draft: Draft, agent: Coded) -> Coded:
+def _one_spelling(state: ImportState, agent: Coded) -> Coded:
     """Join “007” with “7”, and “R1” with “r1”, if no file or no trial number has both."""
     spellings: dict[str, list[int]] = {}
     for code, name in enumerate(agent.values):
         spellings.setdefault(re.sub(r"^0+(?=\d)", "", values.folded(name)), []).append(code)
     names, keys = list(agent.values), {}
-    if draft.sheet.pooled:
+    if state.sheet.pooled:
         keys["in different files"] = [FILE]
-    if trial := [*draft.candidates("trial")][:1]:
-        keys["with different trial numbers"] = [*trial, *draft.candidates("session")]
+    if trial := [*state.candidates("trial")][:1]:
+        keys["with different trial numbers"] = [*trial, *state.candidates("session")]
     for codes in (codes for codes in spellings.values() if codes[1:]):
         rows, written = np.isin(agent.codes, codes), [names[code] for code in codes]
         verdict = " are taken as different subjects"
         for where, columns in keys.items():
-            key = combined(*(draft.sheet.coded(column).codes[rows] for column in columns))
+            key = combined(*(state.sheet.coded(column).codes[rows] for column in columns))
             if determines(key, agent.codes[rows]):
                 verdict = f", {where}, are one subject"
                 for code in codes:
                     names[code] = max(written, key=len)
                 break
-        draft.notes.append(f"“{'” and “'.join(written)}”{verdict}.")
+        state.notes.append(f"“{'” and “'.join(written)}”{verdict}.")
     return agent.renamed(names)
 
 
-def check_subject_column(draft: Draft) -> None:
+def check_subject_column(state: ImportState) -> None:
     """Ask about a column that may name subjects, unless a heading has made that plain."""
-    kept = draft.columns.get("agent")
+    kept = state.columns.get("agent")
     plain = " ".join(FIELDS["agent"].headings.split()[:_PLAIN])
-    if "agent" in draft.recipe.columns or (kept and headed([kept], plain)):
+    if "agent" in state.recipe.columns or (kept and headed([kept], plain)):
         return
-    sample = draft.sample()
+    sample = state.sample()
     others = f"{FIELDS['session'].headings} {FIELDS['list'].headings} {_COUNTERS}"
     suspects = [
         column
@@ -116,16 +116,16 @@ def check_subject_column(draft: Draft) -> None:
         and _looks_like_subjects(sample, column)
     ]
     if suspects:
-        recipe = draft.recipe
+        recipe = state.recipe
         one = f"“{kept}” names the subject" if kept else "All the trials are one subject's"
-        raise draft.question(
+        raise state.question(
             f"“{suspects[0]}” may name the subjects, though its heading does not say so.",
             {f"“{name}” names the subject": recipe.mapping(agent=name) for name in suspects[:3]}
             | {one: recipe.mapping(agent=kept)},
         )
 
 
-def _looks_like_subjects(sample: Draft, column: str) -> bool:
+def _looks_like_subjects(sample: ImportState, column: str) -> bool:
     """Whether each value has most boards, and its own trial numbers, run of rows or name."""
     codes, agent = sample.sheet.coded(column).codes, sample.agent.codes
     count, boards = codes.max() + 1, board_keys(sample.boards.items)
@@ -144,27 +144,27 @@ def _looks_like_subjects(sample: Draft, column: str) -> bool:
     return bool(is_unexplained or np.count_nonzero(np.diff(codes)) < count)
 
 
-def find_groups(draft: Draft) -> None:
-    rows = draft.rows
-    agent = draft.agent.codes[rows]
+def find_groups(state: ImportState) -> None:
+    rows = state.rows
+    agent = state.agent.codes[rows]
 
     def is_between_subjects(column: str) -> bool:
-        codes = draft.sheet.coded(column).codes[rows]
+        codes = state.sheet.coded(column).codes[rows]
         return bool(np.ptp(codes)) and determines(agent, codes)
 
-    draft.take("group", is_between_subjects)
-    plainly = [name for name, place in draft.candidates("group").items() if place < 2]
-    for column in [draft.columns["group"]] if "group" in draft.columns else plainly:
-        codes = draft.sheet.coded(column).codes[rows]
+    state.take("group", is_between_subjects)
+    plainly = [name for name, place in state.candidates("group").items() if place < 2]
+    for column in [state.columns["group"]] if "group" in state.columns else plainly:
+        codes = state.sheet.coded(column).codes[rows]
         if not determines(agent, codes):
-            both = f"{draft.columns['agent']}+{column}" if "agent" in draft.columns else column
-            raise draft.question(
+            both = f"{state.columns['agent']}+{column}" if "agent" in state.columns else column
+            raise state.question(
                 f"Some subjects have more than one value of “{column}”.",
                 {
-                    "Subjects are numbered afresh in each group": draft.recipe.mapping(
+                    "Subjects are numbered afresh in each group": state.recipe.mapping(
                         agent=both, group=column
                     ),
-                    f"“{column}” is not a group of subjects": draft.recipe.mapping(group=None),
+                    f"“{column}” is not a group of subjects": state.recipe.mapping(group=None),
                 },
             )
-    draft.group = draft.coded("group") if "group" in draft.columns else None
+    state.group = state.coded("group") if "group" in state.columns else None

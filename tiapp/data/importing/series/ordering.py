@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from tiapp.data.importing.boards import distinct_boards
+from tiapp.data.importing.boards.parsing import distinct_boards
 from tiapp.design.series import Series, format_chain, parse_chain, series_of
 
 Chains = tuple[str, ...]

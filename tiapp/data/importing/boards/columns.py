@@ -9,20 +9,20 @@ import numpy as np
 
 from tiapp import limits
 from tiapp.data.importing import values
-from tiapp.data.importing.boards import (
+from tiapp.data.importing.boards.parsing import (
     Boards,
     Names,
     boards_in_columns,
     boards_in_one_column,
     distinct_boards,
 )
-from tiapp.data.importing.draft import Draft
 from tiapp.data.importing.fields import BETTER, FIELDS, ITEMS, WORSE, Columns, has_board, headed
-from tiapp.data.importing.given_series import given_names
+from tiapp.data.importing.files.sheet import Sheet
 from tiapp.data.importing.measures import combined, determines, share
-from tiapp.data.importing.ordering import natural_order
 from tiapp.data.importing.report import UNREAD
-from tiapp.data.importing.sheet import Sheet
+from tiapp.data.importing.series.given import given_names
+from tiapp.data.importing.series.ordering import natural_order
+from tiapp.data.importing.state import ImportState
 from tiapp.errors import UserError
 from tiapp.words import listed
 
@@ -45,22 +45,22 @@ class _Candidate:
         return listed([f"“{column}”" for column in self.columns.values()])
 
 
-def find_boards(draft: Draft) -> None:
-    known = given_names(draft)
-    if not has_board(draft.columns):
-        _choose_columns(draft, draft.sample(), known)
-    draft.boards = boards = read_boards(draft.sheet, draft.columns, known)
-    draft.leave_out(boards.blank & ~boards.whole, "no board, so not a trial", kind=UNREAD)
-    quoted = "set" if "set" in draft.columns else None
-    draft.leave_out(~boards.whole, "not a board of two or three different items", quoted, UNREAD)
+def find_boards(state: ImportState) -> None:
+    known = given_names(state)
+    if not has_board(state.columns):
+        _choose_columns(state, state.sample(), known)
+    state.boards = boards = read_boards(state.sheet, state.columns, known)
+    state.leave_out(boards.blank & ~boards.whole, "no board, so not a trial", kind=UNREAD)
+    quoted = "set" if "set" in state.columns else None
+    state.leave_out(~boards.whole, "not a board of two or three different items", quoted, UNREAD)
 
 
-def lists_sides(draft: Draft) -> bool:
+def lists_sides(state: ImportState) -> bool:
     """Whether items are listed as they stood, and not by name or by rank."""
-    first = values.bare(draft.columns.get("item_1", ""))
+    first = values.bare(state.columns.get("item_1", ""))
     if "left" in first or re.fullmatch(BETTER, first):
         return "left" in first
-    listed = distinct_boards(draft.boards.items[draft.rows])[0]
+    listed = distinct_boards(state.boards.items[state.rows])[0]
     return len(np.unique(np.sort(listed), axis=0)) < len(listed)
 
 
@@ -75,7 +75,7 @@ def read_boards(sheet: Sheet, columns: Columns, known: Names = ()) -> Boards:
     return boards_in_columns(coded, known, exact=sheet.is_ours and not through_r)
 
 
-def _choose_columns(draft: Draft, sample: Draft, known: Names) -> None:
+def _choose_columns(state: ImportState, sample: ImportState, known: Names) -> None:
     """Take the candidate that covers the trials, and whose items the choices name."""
     found, faults = _tried(sample, _by_heading(sample), known)
     if not found and faults:
@@ -83,7 +83,7 @@ def _choose_columns(draft: Draft, sample: Draft, known: Names) -> None:
     by_contents = not found
     found = found or _tried(sample, _alike_columns(sample), known)[0]
     if not found:
-        raise draft.lacking("which items were shown. Map “set”, or “item_1” and “item_2”")
+        raise state.lacking("which items were shown. Map “set”, or “item_1” and “item_2”")
     few = [each for each in found if len(each.names) <= limits.ITEMS] or found
     few = [each for each in few if each.varies or each.is_chosen_from] or few
     most = max(each.boards.whole.sum() for each in [e for e in few if e.is_chosen_from] or few)
@@ -96,22 +96,22 @@ def _choose_columns(draft: Draft, sample: Draft, known: Names) -> None:
         and not _same_trials(sample, first, each, np.sort)
     ]
     if rivals or (by_contents and not first.is_chosen_from):
-        raise draft.question(
+        raise state.question(
             "It is not clear which columns hold the items that were shown.",
             {
-                f"The items are in {each.title}": draft.recipe.but(columns=each.columns)
+                f"The items are in {each.title}": state.recipe.but(columns=each.columns)
                 for each in (first, *rivals[:4])
             },
         )
     # Where each subject had pictures of its own, their ranks say more than their names.
     twins = [each for each in full if _same_trials(sample, first, each, np.asarray)]
     taken = max(twins, key=lambda each: (_holds_ranks(each), each is first))
-    draft.columns |= taken.columns
-    draft.other_boards = [each.columns for each in found if each is not taken]
+    state.columns |= taken.columns
+    state.other_boards = [each.columns for each in found if each is not taken]
     for each in () if taken.is_chosen_from else found:
         side_by_side = all("left" in c.title.casefold() for c in (each, taken))
         if each.is_chosen_from and (each in twins or side_by_side):
-            draft.chosen_from = each.columns
+            state.chosen_from = each.columns
 
 
 def _holds_ranks(candidate: _Candidate) -> tuple[bool, bool]:
@@ -119,7 +119,10 @@ def _holds_ranks(candidate: _Candidate) -> tuple[bool, bool]:
 
 
 def _same_trials(
-    sample: Draft, one: _Candidate, other: _Candidate, listing: Callable[[np.ndarray], np.ndarray]
+    sample: ImportState,
+    one: _Candidate,
+    other: _Candidate,
+    listing: Callable[[np.ndarray], np.ndarray],
 ) -> bool:
     """Whether two candidates tell each subject's boards apart in the same way."""
     rows = one.boards.whole & other.boards.whole
@@ -131,7 +134,7 @@ def _same_trials(
 
 
 def _tried(
-    sample: Draft, layouts: Iterator[Columns], known: Names
+    sample: ImportState, layouts: Iterator[Columns], known: Names
 ) -> tuple[list[_Candidate], list[UserError]]:
     """The layouts that give boards, and the faults of any that could not be read."""
     found, faults = [], []
@@ -154,7 +157,7 @@ def _tried(
     return found, faults
 
 
-def _is_chosen_from(sample: Draft, columns: Columns, boards: Boards) -> bool:
+def _is_chosen_from(sample: ImportState, columns: Columns, boards: Boards) -> bool:
     chosen = (
         [sample.columns["choice"]] if "choice" in sample.columns else sample.candidates("choice")
     )
@@ -166,7 +169,7 @@ def _is_chosen_from(sample: Draft, columns: Columns, boards: Boards) -> bool:
     return False
 
 
-def _by_heading(sample: Draft) -> Iterator[Columns]:
+def _by_heading(sample: ImportState) -> Iterator[Columns]:
     def suggested(field: str, patterns: str = "") -> list[str]:
         if field in sample.columns:
             return [sample.columns[field]]
@@ -194,7 +197,7 @@ def _by_heading(sample: Draft) -> Iterator[Columns]:
     yield from paired(suggested("item_1", BETTER), suggested("item_2", WORSE))
 
 
-def _alike_columns(sample: Draft) -> Iterator[Columns]:
+def _alike_columns(sample: ImportState) -> Iterator[Columns]:
     """Whatever their headings: two columns of the same few values, never equal on one row."""
     sheet = sample.sheet
     few = [c for c in sample.unused() if 2 <= sheet.text(c).n_unique() <= limits.ITEMS + 1]
@@ -208,7 +211,7 @@ def _alike_columns(sample: Draft) -> Iterator[Columns]:
             yield {"set": column}
 
 
-def _alike(sample: Draft, column: str, *others: str) -> bool:
+def _alike(sample: ImportState, column: str, *others: str) -> bool:
     """Whether a column has values in common with these others."""
     own, *rest = (
         {values.folded(c) for c in sample.sheet.coded(name).values if not values.is_empty(c)}

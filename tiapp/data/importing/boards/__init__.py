@@ -1,0 +1,1 @@
+"""The items shown on each trial, and the columns that hold them."""

@@ -1,0 +1,1 @@
+"""CSV files, workbooks and pools of them, as one `Sheet` of text."""

@@ -1,0 +1,1 @@
+"""What was chosen, whether it was right, and how long it took."""

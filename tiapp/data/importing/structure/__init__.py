@@ -1,0 +1,1 @@
+"""Which rows are trials, and their subjects, groups, phases, sessions, lists and corrections."""
