@@ -8,7 +8,7 @@ from tiapp.api import prepare
 from tiapp.design import changed, with_cohort, with_settings
 from tiapp.gui import dialogs
 from tiapp.gui.views.gallery_pages import PAGES
-from tiapp.gui.workspaces.cohort import plans
+from tiapp.gui.workspaces.cohort.axes import with_sweep
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -106,7 +106,7 @@ def test_sweeping_models_and_a_phase(cohort, enter, qtbot, settle):
 
 
 def test_a_cohort_that_cannot_run_says_why_beside_the_old_results(cohort, settle):
-    cohort.document.edit(plans.with_sweep(cohort.design, {"model": ["labelling"]}), "Sweep")
+    cohort.document.edit(with_sweep(cohort.design, {"model": ["labelling"]}), "Sweep")
     settle(cohort)
     assert (
         "labelling" in cohort.status.text().lower() and "earlier settings" in cohort.status.text()
@@ -195,7 +195,7 @@ def export(cohort, qtbot, settle, monkeypatch, tmp_path):
         monkeypatch.setattr(dialogs, "confirm", lambda _, text, verb: asked.append(text) or agree)
         qtbot.keyClick(cohort.shell, Qt.Key.Key_E, Qt.KeyboardModifier.ControlModifier)
         dialog = QApplication.activeModalWidget()
-        dialog.form.setCurrentIndex(dialog.form.findData(form))
+        dialog.format.choose(form)
         qtbot.mouseClick(dialog.go, LEFT)
         settle(cohort)
         cohort.shell.activateWindow()

@@ -8,8 +8,8 @@ from tiapp.analysis.phenomena import PHENOMENA
 from tiapp.data.folder import Folder
 from tiapp.gui import dialogs
 from tiapp.gui.widgets import NumberBox
-from tiapp.gui.workspaces.cohort import scoreboard
-from tiapp.gui.workspaces.cohort.scoreboard_settings import SettingsDialog
+from tiapp.gui.workspaces.cohort import scoreboard_page
+from tiapp.gui.workspaces.cohort.model_settings import ModelSettingsDialog
 from tiapp.reproductions import catalogue
 
 LEFT = Qt.MouseButton.LeftButton
@@ -18,7 +18,7 @@ LEFT = Qt.MouseButton.LeftButton
 def test_a_click_on_the_scoreboard_opens_the_run_behind_the_cell(
     cohort, qtbot, settle, monkeypatch
 ):
-    monkeypatch.setattr(scoreboard, "model_names", lambda: ["one-tier"])
+    monkeypatch.setattr(scoreboard_page, "model_names", lambda: ["one-tier"])
     qtbot.mouseClick(cohort.modes, LEFT, pos=cohort.modes.tabRect(1).center())
     settle(cohort)
     table, before = cohort.scoreboard.table, cohort.document.design
@@ -34,11 +34,11 @@ def test_a_click_on_the_scoreboard_opens_the_run_behind_the_cell(
 
 
 def test_the_scoreboard_runs_again_with_the_parameters_chosen(cohort, qtbot, settle, monkeypatch):
-    monkeypatch.setattr(scoreboard, "model_names", lambda: ["two-tier"])
+    monkeypatch.setattr(scoreboard_page, "model_names", lambda: ["two-tier"])
     qtbot.mouseClick(cohort.modes, LEFT, pos=cohort.modes.tabRect(1).center())
     page = cohort.scoreboard
     qtbot.mouseClick(page.settings_button, LEFT)
-    dialog = page.findChild(SettingsDialog)
+    dialog = page.findChild(ModelSettingsDialog)
     box = dialog.findChildren(NumberBox)[0]
     box.selectAll()
     qtbot.keyClicks(box, "0.12")

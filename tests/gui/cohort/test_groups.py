@@ -10,7 +10,7 @@ from tiapp.data.importing import Trials
 from tiapp.design import cells, with_cohort
 from tiapp.engine import Simulation
 from tiapp.engine.plan import orders
-from tiapp.gui.workspaces.cohort import plans
+from tiapp.gui.workspaces.cohort.size import cell_count, is_live
 from tiapp.gui.workspaces.data.compare_page import ComparePage
 from tiapp.gui.workspaces.data.study import Study
 
@@ -81,8 +81,8 @@ def test_cells_are_counted_with_each_groups_model():
     groups = {"a": {}, "b": {"set": {"model": "one-tier"}}, "c": {"set": {"Train.trials": 10**6}}}
     given = design_of(TRAIN, model={"name": "rl-elo"}, groups=groups)
     swept = with_cohort(given, agents=2, sweep={"beta": [1.0, 2.0]})
-    assert plans.cell_count(swept) == len(cells(swept)) == 5
-    assert not plans.is_live(swept)
+    assert cell_count(swept) == len(cells(swept)) == 5
+    assert not is_live(swept)
 
 
 def test_compare_keeps_the_groups_of_subjects_and_of_a_model_apart(window, settle):

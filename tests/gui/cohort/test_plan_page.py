@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QPushButton
 import tiapp
 from tiapp.design import load_design, with_cohort, with_settings
 from tiapp.gui import dialogs
-from tiapp.gui.workspaces.cohort.scoreboard_settings import SettingsDialog
+from tiapp.gui.workspaces.cohort.model_settings import ModelSettingsDialog
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -77,7 +77,7 @@ def test_faults_are_named_and_a_plan_can_be_cancelled(page, qtbot, settle):
 
 def test_parameters_start_from_the_design(page, qtbot, settle):
     qtbot.mouseClick(page.form.settings_button, LEFT)
-    dialog = page.findChild(SettingsDialog)
+    dialog = page.findChild(ModelSettingsDialog)
     assert dialog.changes.text() == "Changed: RL-Elo."
     qtbot.mouseClick(dialog.reset_button, LEFT)
     qtbot.mouseClick(dialog.run_button, LEFT)

@@ -11,8 +11,8 @@ from tiapp.gui.widgets import Card, Label, NumberBox, button, column, row
 from tiapp.gui.widgets.checklist import Checklist
 from tiapp.gui.widgets.editors import Choice, line
 from tiapp.gui.widgets.form import Form
-from tiapp.gui.workspaces.cohort.plans import parse_numbers
-from tiapp.gui.workspaces.cohort.scoreboard_settings import SettingsDialog
+from tiapp.gui.workspaces.cohort.model_settings import ModelSettingsDialog
+from tiapp.gui.workspaces.cohort.number_lists import parse_numbers
 from tiapp.models import get_model, model_names
 
 _USUAL = {"subjects": "5, 10, 15, 20", "scale": "0.5, 1, 2", "spread": 0.1, "target": 90}
@@ -84,9 +84,11 @@ class PlanForm(Card):
                 numbers = parse_numbers(values[key].strip(), kind is int)
             except UserError as error:
                 self.form.complain(key, str(error))
-                return None
-            self.form.complain(key, "")
-            lists[key] = [kind(n) if n == kind(n) else float(n) for n in numbers]
+            else:
+                self.form.complain(key, "")
+                lists[key] = [kind(n) if n == kind(n) else float(n) for n in numbers]
+        if len(lists) < 2:
+            return None
         return {key: None if values[key] == _USUAL[key] else own for key, own in lists.items()} | {
             "models": self.models.ticked(),
             "phases": [values["phase"]] if values["phase"] else [],
@@ -111,8 +113,8 @@ class PlanForm(Card):
         assert self._design
         defaults, values = self._of_design()
         changed = {k: v for k, v in (values | self._settings).items() if v != defaults.get(k)}
-        dialog = SettingsDialog(self, changed, self._design.model.name)
-        dialog.setWindowTitle("The typical subject’s parameters")
+        title = "The typical subject’s parameters"
+        dialog = ModelSettingsDialog(self, title, changed, self._design.model.name)
         dialog.chosen.connect(self._use_settings)
         dialog.open()
 

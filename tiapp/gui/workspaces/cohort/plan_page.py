@@ -37,7 +37,7 @@ _INVITATION = (
     "Tick two or more models and press Run. Subjects of each model are simulated and fitted, "
     "to find how often the true model comes first, and the boards on which the models disagree."
 )
-_STALE = "Out of date: this plan is for the earlier design or settings. Press Run."
+_STALE = "Out of date: this plan is for the earlier design or settings."
 
 
 class PlanPage(QWidget):
@@ -94,6 +94,7 @@ class PlanPage(QWidget):
         self._follow()
 
     def _key(self) -> object:
+        """A value that changes whenever the plan would."""
         design = with_cohort(self._document.design, agents=1, first_agent=1, sweep={})
         return run_key(design), self.form.state()
 
@@ -105,8 +106,8 @@ class PlanPage(QWidget):
 
     def _show_status(self) -> None:
         stale = self.plan is not None and self._planned != self._key()
-        note = _STALE.removesuffix(" Press Run." * (self.runner.busy or bool(self._problem)))
-        self.status.say(f"{self._problem} {note * stale}".strip())
+        note = _STALE if self.runner.busy or self._problem else f"{_STALE} Press Run."
+        self.status.say(f"{self._problem} {note if stale else ''}".strip())
 
     def start(self) -> None:
         if (arguments := self.form.arguments()) is None:

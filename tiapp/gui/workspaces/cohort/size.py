@@ -1,69 +1,55 @@
-"""The cohort's card: how many agents, and from which seed."""
+"""How large a design's cohort is, and whether it is quick enough to run at every edit."""
 
-import secrets
-from typing import Any
+from math import prod
 
-from PySide6.QtCore import QSignalBlocker, Signal
+from tiapp.design import Design, group_designs
+from tiapp.engine.compiling import can_compile
+from tiapp.models import get_model, model_names
+from tiapp.models.base import Model
 
-from tiapp import limits
-from tiapp.design import Design, with_cohort
-from tiapp.gui.widgets import Card, Label, NumberBox, button, column, row, tool_button
-from tiapp.gui.widgets.form import Form
-from tiapp.gui.wording import describe
-from tiapp.gui.workspaces.cohort import plans
-
-_LISTED = 4
+_USUAL_AGENTS = {False: 100, True: 10}  # by whether the model needs compiling
+_LIVE_TRIALS = {True: 4_000_000, False: 40_000}  # by whether the models are compiled
 
 
-class SizeCard(Card):
-    edited = Signal(object, str, str)  # the arguments of `Document.edit`
+def cohort_of(design: Design) -> Design:
+    """`design`, with a usual number of agents if it describes only one."""
+    if design.cohort.agents > 1 or design.cohort.sweep:
+        return design
+    agents = _USUAL_AGENTS[any(model.needs_compiling for model in models_of(design))]
+    return design.model_copy(update={"cohort": design.cohort.model_copy(update={"agents": agents})})
 
-    def __init__(self) -> None:
-        super().__init__("Cohort")
-        self._design: Design
-        self.agents = NumberBox(1, limits.AGENTS, whole=True)
-        self.seed = NumberBox(0, 2**53, whole=True)
-        self.reseed = tool_button("shuffle", "New seed", self.new_seed)
-        self._form = form = Form()
-        form.add("agents", "Agents", self.agents)
-        form.add("seed", "Seed", self.seed, "The same seed gives the same agents", [self.reseed])
-        form.edited.connect(self._edit)
-        self._summary = Label(role="small", wrap=True)
-        self.run_button = button("Run", role="primary", icon_name="play")
-        self.run_button.setToolTip("Run the cohort (Ctrl+R)")
-        self.what_ifs = Label(role="warning", wrap=True)
-        footer = row(self._summary, self.run_button, grow=[self._summary])
-        self.body.addLayout(column(form, self.what_ifs, footer))
 
-    def set_design(self, design: Design) -> None:
-        self._design, design = design, plans.cohort_of(design)
-        cohort, cells = design.cohort, plans.cell_count(design)
-        with QSignalBlocker(self._form):
-            self.agents.setMinimum(1 if cohort.sweep else 2)
-        self._form.set_values({"agents": cohort.agents, "seed": cohort.seed})
-        unit = "cell" if cohort.sweep else "group" if design.groups else ""
-        self._form.labels["agents"].setText(f"Agents a {unit}" if unit else "Agents")
-        steps = [describe(step, design) for step in design.interventions[:_LISTED]]
-        steps += [f"and {more} more"] if (more := len(design.interventions[_LISTED:])) else []
-        self.what_ifs.say("\n• ".join(["Every agent has these what-ifs:", *steps]) if steps else "")
-        size = f"{cells * cohort.agents:,} agents in {cells:,} {unit}s" if cells > 1 else ""
-        if cohort.sweep and len(design.groups) > 1:
-            size += f", over {len(design.groups)} groups"
-        size += ". " if size else ""
-        pace = "Follows each edit." if plans.is_live(design) else "Runs when asked."
-        self._summary.setText(size + pace.replace(" ", "\N{NO-BREAK SPACE}"))
+def models_of(design: Design) -> list[Model]:
+    """The cohort's models. A name that is unknown here is left for the run to report."""
+    return list(dict.fromkeys(model for models in _groups_models(design) for model in models))
 
-    def commit(self) -> None:
-        """Take what has been typed and not yet entered."""
-        self.agents.interpretText()
-        self.seed.interpretText()
 
-    def new_seed(self) -> None:
-        self._edit("seed", secrets.randbelow(1_000_000))
+def _groups_models(design: Design) -> list[list[Model]]:
+    """Each group's models, or the design's own if it has no groups."""
+    settings = [group.set or {} for group in design.groups.values()] or [{}]
+    names = (
+        design.cohort.sweep.get("model", [own.get("model", design.model.name)]) for own in settings
+    )
+    return [[get_model(name) for name in own if name in model_names()] for own in names]
 
-    def _edit(self, key: str, value: Any) -> None:
-        design = with_cohort(self._design, **{key: value})
-        if key == "agents":
-            self.edited.emit(design, "Change the number of agents", key)
-        else:
-            self.edited.emit(design, "Change the seed", "")
+
+def cell_count(design: Design) -> int:
+    """As `len(cells(design))`, but at once, however many there are."""
+    sweep = design.cohort.sweep
+    return sum(
+        prod(len(sweep[key]) for key in sweep if "." in key or key in model.defaults())
+        for models in _groups_models(design)
+        for model in models
+    )
+
+
+def agent_count(design: Design) -> int:
+    return cell_count(design) * design.cohort.agents
+
+
+def is_live(design: Design) -> bool:
+    """Whether the cohort is quick enough to run at every edit."""
+    models = models_of(design)
+    most = _LIVE_TRIALS[all(map(can_compile, models))]
+    trials = max(each.most_trials() for each in group_designs(design).values())
+    return agent_count(design) * trials <= most and not any(m.needs_compiling for m in models)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QGridLayout, QStackedWidget, QVBoxLayout
 
 from tiapp.design import Design, agent_design, run_key, with_settings
 from tiapp.errors import UserError
@@ -30,18 +30,19 @@ from tiapp.gui.widgets import (
 from tiapp.gui.widgets.exporter import Exporter
 from tiapp.gui.widgets.tabs import PageTabs
 from tiapp.gui.workspace import Workspace
-from tiapp.gui.workspaces.cohort import plans
-from tiapp.gui.workspaces.cohort.agents import AgentTable
-from tiapp.gui.workspaces.cohort.exporting import ExportDialog
-from tiapp.gui.workspaces.cohort.papers import PapersPage
-from tiapp.gui.workspaces.cohort.plan_page import PlanPage
-from tiapp.gui.workspaces.cohort.scoreboard import ScoreboardPage
-from tiapp.gui.workspaces.cohort.size import SizeCard
-from tiapp.gui.workspaces.cohort.sweep import SweepCard
+from tiapp.gui.workspaces.cohort.agent_table import AgentTable
+from tiapp.gui.workspaces.cohort.axes import group_settings, groups_note
+from tiapp.gui.workspaces.cohort.export_dialog import ExportDialog
+from tiapp.gui.workspaces.cohort.size import agent_count, cohort_of, is_live
+from tiapp.gui.workspaces.cohort.size_card import SizeCard
+from tiapp.gui.workspaces.cohort.sweep_card import SweepCard
 
 if TYPE_CHECKING:
     from tiapp.analysis.effects import Tally
     from tiapp.gui.window import MainWindow
+    from tiapp.gui.workspaces.cohort.papers_page import PapersPage
+    from tiapp.gui.workspaces.cohort.plan_page import PlanPage
+    from tiapp.gui.workspaces.cohort.scoreboard_page import ScoreboardPage
 
 AGENTS = "Agents"
 _MODES = {
@@ -63,7 +64,7 @@ class CohortRun:
 class CohortWorkspace(Workspace):
     def __init__(self, shell: "MainWindow") -> None:
         super().__init__(shell)
-        self.design = plans.cohort_of(self.document.design)
+        self.design = cohort_of(self.document.design)
         self.run: CohortRun | None = None  # what the plots and the table show
         self._asked: Design | None = None  # the design last started
         self._asked_key: object = None
@@ -78,15 +79,19 @@ class CohortWorkspace(Workspace):
         self._next.timeout.connect(self._catch_up)
         self.exporter = Exporter(self)
         self.exporter.exported.connect(shell.notify)
-        self._panes = with_sidebar("cohort", self._build_settings(), self._build_results(), 280)
         self._pages = QStackedWidget()
-        self._pages.addWidget(self._panes)
         self.setLayout(column(self._pages, self.exporter.progress, margin=PAD))
+        settings, results = scrolling(panel(cards := column())), Card()
+        settings.setMinimumWidth(276)
+        self._panes = with_sidebar("cohort", settings, results, 280)
+        self._pages.addWidget(self._panes)
+        self._build_settings(cards)
+        self._build_results(results)
         self._build_toolbar()
         self.document.changed.connect(self._follow)
         self.document.opened.connect(self._start_afresh)
 
-    def _build_settings(self) -> QWidget:
+    def _build_settings(self, cards: QVBoxLayout) -> None:
         self.size_card = SizeCard()
         self.size_card.edited.connect(self.document.edit)
         self.size_card.run_button.clicked.connect(self.start)
@@ -97,11 +102,9 @@ class CohortWorkspace(Workspace):
         self.model.edited.connect(self._set_setting)
         self.of_groups = Label(role="small", wrap=True)
         model = Card("Model", self.of_groups, self.model)
-        area = scrolling(panel(column(self.size_card, self.sweep, model, None)))
-        area.setMinimumWidth(276)
-        return area
+        cards.addLayout(column(self.size_card, self.sweep, model, None))
 
-    def _build_results(self) -> QWidget:
+    def _build_results(self, card: Card) -> None:
         self.gallery = Gallery()
         self.table = AgentTable()
         self.table.opened.connect(self.inspect_agent)
@@ -119,9 +122,8 @@ class CohortWorkspace(Workspace):
         layers = QGridLayout()
         layers.addWidget(self.gallery, 0, 0)
         layers.addWidget(self.progress, 0, 0, Qt.AlignmentFlag.AlignBottom)
-        card = Card("", self.status, self.ignored, layers, grow=[layers])
+        card.body.addLayout(column(self.status, self.ignored, layers, grow=[layers]), 1)
         card.setAccessibleName("Results")
-        return card
 
     def _build_toolbar(self) -> None:
         self.export_button = menu_button("Export", icon_name="export")
@@ -134,20 +136,28 @@ class CohortWorkspace(Workspace):
         self.modes.currentChanged.connect(self._show_mode)
         self.toolbar = panel(row(self.modes, self.export_button))
 
+    # The other pages, each imported and built at its first use.
+
     @cached_property
-    def scoreboard(self) -> ScoreboardPage:
+    def scoreboard(self) -> "ScoreboardPage":
+        from tiapp.gui.workspaces.cohort.scoreboard_page import ScoreboardPage
+
         page = ScoreboardPage(self.document, self.exporter)
         page.opened.connect(self._open_cell)
         self._pages.addWidget(page)
         return page
 
     @cached_property
-    def papers(self) -> PapersPage:
+    def papers(self) -> "PapersPage":
+        from tiapp.gui.workspaces.cohort.papers_page import PapersPage
+
         self._pages.addWidget(page := PapersPage(self.exporter))
         return page
 
     @cached_property
-    def planning(self) -> PlanPage:
+    def planning(self) -> "PlanPage":
+        from tiapp.gui.workspaces.cohort.plan_page import PlanPage
+
         self._pages.addWidget(page := PlanPage(self.document, self.exporter))
         return page
 
@@ -206,10 +216,10 @@ class CohortWorkspace(Workspace):
             self.start()
 
     def _show_design(self) -> None:
-        self.design = design = plans.cohort_of(self.document.design)
+        self.design = design = cohort_of(self.document.design)
         self.size_card.set_design(self.document.design)
         self.sweep.set_design(design)
-        setters = plans.group_settings(design)
+        setters = group_settings(design)
         unused = [key for key, groups in setters.items() if len(groups) == len(design.groups)]
         self.model.set_model(
             design.model.name,
@@ -217,15 +227,16 @@ class CohortWorkspace(Workspace):
             design.departures,
             [*design.cohort.sweep, *unused],
         )
-        self.of_groups.say(plans.groups_note(design))
+        self.of_groups.say(groups_note(design))
 
     def _is_asked(self) -> bool:
+        """Whether the run that was last started is of the current design."""
         return self._asked is not None and self._asked_key == run_key(self.design)
 
     def _catch_up(self) -> None:
         """Run the latest design if it is quick. One run and its drawing finish before the next."""
-        nearly_done = self.runner.busy and self._asked and plans.is_live(self._asked)
-        if self._is_asked() or not plans.is_live(self.design):
+        nearly_done = self.runner.busy and self._asked and is_live(self._asked)
+        if self._is_asked() or not is_live(self.design):
             self._show_status()
         elif not (nearly_done or self.gallery.runner.busy):
             self._start()
@@ -261,14 +272,14 @@ class CohortWorkspace(Workspace):
         self._start()
 
     def _start(self) -> None:
-        """Without taking what is being typed: an edit made during an undo would crash Qt."""
+        """Run, leaving alone what is being typed: an edit made during an undo would crash Qt."""
         if self.modes.current != "Plan":  # which follows the design too
             self.modes.setCurrentIndex(0)
         design = self._asked = self.design
         key = self._asked_key = run_key(design)
         self._problem = ""
         if self.run is None:
-            self.gallery.set_message(f"Running {plans.agent_count(design):,} agents…")
+            self.gallery.set_message(f"Running {agent_count(design):,} agents…")
         self._lag.start()
         self.runner.start(lambda job: _run(design, key, job), "Getting the model ready…")
 
@@ -300,11 +311,11 @@ class CohortWorkspace(Workspace):
 
     def _status(self) -> str:
         assert self.run
-        done, total = len(self.run.tally.agents), plans.agent_count(self.run.design)
+        done, total = len(self.run.tally.agents), agent_count(self.run.design)
         if self.run.key != run_key(self.design):
             if self._problem and self._is_asked():
                 return f"{self._problem} These results are for the earlier settings."
-            if not plans.is_live(self.design) and not (self.runner.busy and self._is_asked()):
+            if not is_live(self.design) and not (self.runner.busy and self._is_asked()):
                 return "Out of date: these results are for the earlier settings. Press Run."
             if not self._lag.isActive() and self.runner.busy:
                 return "Out of date: these results are for the earlier settings."
@@ -326,7 +337,7 @@ class CohortWorkspace(Workspace):
         self.shell.open_in_inspect(design, label=label)
 
     def _list_cell(self, cell: dict[str, str]) -> None:
-        from tiapp.gui.workspaces.cohort.filtering import filter_for
+        from tiapp.gui.workspaces.cohort.agent_list import filter_for
 
         self.table.filter.setText(filter_for(cell))
         self.gallery.show_page(AGENTS)
@@ -348,7 +359,7 @@ class CohortWorkspace(Workspace):
         self.exporter.save_table("Export the plots’ numbers", "effects.csv", table)
 
     def _export_agents(self) -> None:
-        from tiapp.gui.workspaces.cohort.filtering import listed_agents
+        from tiapp.gui.workspaces.cohort.agent_list import listed_agents
 
         table = partial(listed_agents, self._require_run().tally, *self.table.query())
         self.exporter.save_table("Export the agents listed", "agent-scores.csv", table)

@@ -18,7 +18,7 @@ from tiapp.gui.widgets import Label, button, column, row
 from tiapp.gui.widgets.editors import Choice
 from tiapp.gui.widgets.exporter import Exporter
 from tiapp.gui.widgets.form import Form
-from tiapp.gui.workspaces.cohort.plans import agent_count
+from tiapp.gui.workspaces.cohort.size import agent_count
 
 _RECORDS = {
     "agents": "Agents and phases",
@@ -53,11 +53,11 @@ class ExportDialog(QDialog):
         self.accepted.connect(self._export)
         self.setWindowTitle("Export every table")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.record, self.form, fields = Choice(_RECORDS), Choice(_FORMATS, letters=40), Form()
+        self.record, self.format, fields = Choice(_RECORDS), Choice(_FORMATS, letters=40), Form()
         fields.add("record", "Tables", self.record)
-        fields.add("format", "Format", self.form)
+        fields.add("format", "Format", self.format)
         self.record.choose(design.cohort.record)
-        self.form.choose(settings().value("cohort/format"))
+        self.format.choose(settings().value("cohort/format"))
         about = (
             f"All {agent_count(design):,} agents are run again from the same seed, so they are the "
             "very same agents. The design is saved with them."
@@ -71,7 +71,7 @@ class ExportDialog(QDialog):
 
     def _export(self) -> None:
         design = with_cohort(self._design, record=self.record.currentData())
-        settings().setValue("cohort/format", key := self.form.currentData())
+        settings().setValue("cohort/format", key := self.format.currentData())
         if key in _DIALECTS:
             self._exporter.save_results(design, self._source, *_DIALECTS[key])
         else:

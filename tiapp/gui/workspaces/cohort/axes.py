@@ -1,49 +1,20 @@
-"""A design's cohort: its size, the settings that can be swept, and typed lists of values."""
+"""The axes of a sweep: which settings can be swept, and over which values."""
 
 import re
 from collections.abc import Mapping, Sequence
-from decimal import Decimal
-from math import prod
 from typing import Any, get_args
 
 from tiapp import limits
 from tiapp.design import Design, Phase, with_cohort
-from tiapp.design.subjects import group_designs
-from tiapp.engine.compiling import can_compile
 from tiapp.errors import UserError
-from tiapp.models import get_model, model_names
+from tiapp.gui.workspaces.cohort.number_lists import parse_numbers
+from tiapp.gui.workspaces.cohort.size import models_of
+from tiapp.models import model_names
 from tiapp.models.base import Model, Parameter
 from tiapp.models.families.tiers import DELTA, TAU
 from tiapp.words import first_few
 
 PAPERS_GRID, GRID_AGENTS = [TAU, DELTA], 12  # what Bryson and Leong swept, and each cell’s agents
-_USUAL_AGENTS = {False: 100, True: 10}  # by whether the model needs compiling
-_LIVE_TRIALS = {True: 4_000_000, False: 40_000}  # by whether the models are compiled
-_MOST_VALUES = 1000
-_NUMBER = r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d{1,3})?"
-_RANGE = re.compile(rf"({_NUMBER})\s+to\s+({_NUMBER})(?:\s+by\s+({_NUMBER}))?", re.IGNORECASE)
-
-
-def cohort_of(design: Design) -> Design:
-    """`design`, with a usual number of agents if it describes only one."""
-    if design.cohort.agents > 1 or design.cohort.sweep:
-        return design
-    agents = _USUAL_AGENTS[any(model.needs_compiling for model in models_of(design))]
-    return design.model_copy(update={"cohort": design.cohort.model_copy(update={"agents": agents})})
-
-
-def models_of(design: Design) -> list[Model]:
-    """The cohort's models. A name that is unknown here is left for the run to report."""
-    return list(dict.fromkeys(model for models in _groups_models(design) for model in models))
-
-
-def _groups_models(design: Design) -> list[list[Model]]:
-    """Each group's models, or the design's own if it has no groups."""
-    settings = [group.set or {} for group in design.groups.values()] or [{}]
-    names = (
-        design.cohort.sweep.get("model", [own.get("model", design.model.name)]) for own in settings
-    )
-    return [[get_model(name) for name in own if name in model_names()] for own in names]
 
 
 def phases_of(design: Design) -> list[Phase]:
@@ -67,28 +38,6 @@ def groups_note(design: Design) -> str:
     own = {key: axis.title for key, axis in model_axes(design).items() if key in setters}
     groups = list(dict.fromkeys(f"“{name}”" for key in own for name in setters[key]))
     return f"Set in Design for {first_few(groups)}: {', '.join(own.values())}." if own else ""
-
-
-def cell_count(design: Design) -> int:
-    """As `len(cells(design))`, but at once, however many there are."""
-    sweep = design.cohort.sweep
-    return sum(
-        prod(len(sweep[key]) for key in sweep if "." in key or key in model.defaults())
-        for models in _groups_models(design)
-        for model in models
-    )
-
-
-def agent_count(design: Design) -> int:
-    return cell_count(design) * design.cohort.agents
-
-
-def is_live(design: Design) -> bool:
-    """Whether the cohort is quick enough to run at every edit."""
-    models = models_of(design)
-    most = _LIVE_TRIALS[all(map(can_compile, models))]
-    trials = max(each.most_trials() for each in group_designs(design).values())
-    return agent_count(design) * trials <= most and not any(m.needs_compiling for m in models)
 
 
 def grid_parameters(model: Model) -> list[Parameter]:
@@ -167,7 +116,7 @@ def format_values(values: Sequence[Any]) -> str:
 
 
 def parse_values(text: str, axis: Parameter) -> tuple[Any, ...]:
-    """The values in “0.1, 0.2”, “0,1; 0,2” or “0.1 to 0.5 by 0.1”."""
+    """The values typed for an axis, checked and without repeats."""
     text = text.strip().strip("[]")
     if not is_number(axis):
         values: list[Any] = [part.strip() for part in re.split("[,;]", text) if part.strip()]
@@ -179,30 +128,3 @@ def parse_values(text: str, axis: Parameter) -> tuple[Any, ...]:
         return tuple(dict.fromkeys(axis.checked(value) for value in values))
     except UserError as error:
         raise UserError(f"Each value {error}") from None
-
-
-def parse_numbers(text: str, whole: bool) -> list[Decimal]:
-    """The numbers in a typed list or range."""
-
-    def number(word: str) -> Decimal:
-        if not re.fullmatch(_NUMBER, word, re.IGNORECASE):
-            raise UserError(f"“{word}” is not a number. Write 1, 2, 4 or 0.1 to 0.5 by 0.1.")
-        if whole and "," in word:
-            raise UserError(f"Write “{word}” without a comma, or put a space after the comma.")
-        return Decimal(word.replace(",", "."))
-
-    if found := _RANGE.fullmatch(text):
-        first, last = number(found[1]), number(found[2])
-        step = number(found[3]) if found[3] else Decimal(1) if whole else (last - first) / 10
-        if not (step > 0 and 0 <= (last - first) / step < _MOST_VALUES):
-            raise UserError(f"A range must rise, in at most {_MOST_VALUES:,} steps.")
-        return [first + step * k for k in range(int((last - first) / step) + 1)]
-    words = [word for word in re.split(r",?[\s;]+|,$", text) if word]
-    if len(words) == 1 and re.search(r"(^|,)0,\d|,0\d", text) and "." not in text and not whole:
-        if text.count(",") > 1:
-            raise UserError("With decimal commas, part the values with spaces or semicolons.")
-    elif len(words) == 1 or "." in text:
-        words = [part for word in words for part in word.split(",") if part]
-        if whole and any(re.match(r"0\d", word) for word in words):
-            raise UserError("Write thousands without a comma, as in 1000.")
-    return [number(word) for word in words]

@@ -15,7 +15,7 @@ from tiapp.gui.theme import colours, ink_on, theme
 from tiapp.gui.widgets import Card, Label, ProgressStrip, button, column, row
 from tiapp.gui.widgets.exporter import Exporter
 from tiapp.gui.widgets.table import CellStyle, Table, TableColumn
-from tiapp.gui.workspaces.cohort.scoreboard_settings import SettingsDialog
+from tiapp.gui.workspaces.cohort.model_settings import ModelSettingsDialog
 from tiapp.models import model_names
 
 if TYPE_CHECKING:
@@ -75,7 +75,8 @@ class ScoreboardPage(Card):
             self.start()
 
     def _ask_settings(self) -> None:
-        dialog = SettingsDialog(self, self.settings, self._document.design.model.name)
+        model = self._document.design.model.name
+        dialog = ModelSettingsDialog(self, "The scoreboard’s parameters", self.settings, model)
         dialog.chosen.connect(self._use_settings)
         dialog.open()
 

@@ -1,4 +1,4 @@
-"""Choosing the parameters at which the scoreboard runs its models."""
+"""Choosing the parameters of several models, for the scoreboard or a plan."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -12,12 +12,14 @@ from tiapp.models import get_model
 from tiapp.words import listed
 
 
-class SettingsDialog(QDialog):
+class ModelSettingsDialog(QDialog):
     chosen = Signal(object)  # the values that are not defaults, by MODEL.PARAMETER
 
-    def __init__(self, parent: QWidget, settings: Mapping[str, Any], model: str) -> None:
+    def __init__(
+        self, parent: QWidget, title: str, settings: Mapping[str, Any], model: str
+    ) -> None:
         super().__init__(parent)
-        self.setWindowTitle("The scoreboard’s parameters")
+        self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._settings = dict(settings)
         self.form = ModelForm()

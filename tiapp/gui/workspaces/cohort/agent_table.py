@@ -9,12 +9,13 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from tiapp.errors import UserError
 from tiapp.gui.tasks import Job, TaskRunner
+from tiapp.gui.theme import icon
 from tiapp.gui.widgets import Label, button, column, plain_tip, row, set_style
 from tiapp.gui.widgets.table import Table
 
 if TYPE_CHECKING:
     from tiapp.analysis.effects import Tally
-    from tiapp.gui.workspaces.cohort.filtering import AgentList
+    from tiapp.gui.workspaces.cohort.agent_list import AgentList
 
 _FILTER_HELP = (
     "Compare a column (errors > 20, tau = 0.1, group = control), or give text to find, an "
@@ -44,7 +45,13 @@ class AgentTable(QWidget):
         self.filter = QLineEdit(placeholderText="Filter, as in: rejected and errors > 50")
         self.filter.setAccessibleName("Filter the agents")
         self.filter.setToolTip(plain_tip(_FILTER_HELP))
-        self.filter.setClearButtonEnabled(True)
+        # Qt's own button for this would first search the system's icon themes, for 25 ms.
+        self._clear = self.filter.addAction(
+            icon("close"), QLineEdit.ActionPosition.TrailingPosition
+        )
+        self._clear.setVisible(False)
+        self._clear.setToolTip("Clear the filter")
+        self._clear.triggered.connect(self.filter.clear)
         self.filter.textChanged.connect(self._refresh)
         self.filter.returnPressed.connect(self.view.setFocus)
         self.count = Label(role="muted")
@@ -84,11 +91,12 @@ class AgentTable(QWidget):
 
     def _refresh(self) -> None:
         tally, known, text, order = self._tally, self.agents, self.filter.text(), self._order
+        self._clear.setVisible(bool(text))
         if tally is None or not self.isVisible():
             return
 
         def work(job: Job) -> tuple["AgentList", np.ndarray, str]:
-            from tiapp.gui.workspaces.cohort.filtering import AgentList
+            from tiapp.gui.workspaces.cohort.agent_list import AgentList
 
             agents = known or AgentList(tally)
             try:

@@ -105,13 +105,9 @@ class AgentList:
         def failing(row: int) -> CellStyle | None:
             return None if values[rows[row]] else CellStyle(colours().bad)
 
-        score = (
-            f"{SCORES[name].label}. " if name in SCORES and name not in self._tally.agents else ""
-        )
-        tip, style = (
-            f"{score}In a filter: {name}",
-            failing if name in ("passed", "solved") else None,
-        )
+        is_score = name in SCORES and name not in self._tally.agents
+        tip = (f"{SCORES[name].label}. " if is_score else "") + f"In a filter: {name}"
+        style = failing if name in ("passed", "solved") else None
         title, alignment = self._titles[name] + arrow, LEFT if labels else RIGHT
         return TableColumn(title, text, alignment, tip, style, (labels or [])[:50])
 

@@ -22,7 +22,21 @@ from tiapp.gui.widgets import (
     set_style,
     tool_button,
 )
-from tiapp.gui.workspaces.cohort import plans
+from tiapp.gui.workspaces.cohort.axes import (
+    GRID_AGENTS,
+    PAPERS_GRID,
+    axis_of,
+    first_values,
+    format_values,
+    grid_parameters,
+    group_settings,
+    is_number,
+    model_axes,
+    parse_values,
+    phase_axes,
+    phases_of,
+    with_sweep,
+)
 from tiapp.models.base import Parameter
 
 
@@ -44,7 +58,7 @@ class AxisRow(QWidget):
         self.boxes: dict[Any, QCheckBox] = {}
         self.line = QLineEdit()
         self.line.setAccessibleName(f"Values of {axis.title}")
-        hint = "A list, or a range such as 0.1 to 0.5 by 0.1." if plans.is_number(axis) else ""
+        hint = "A list, or a range such as 0.1 to 0.5 by 0.1." if is_number(axis) else ""
         self.line.setToolTip(plain_tip(f"{axis.meaning} {hint}".strip()))
         self.line.editingFinished.connect(self._read_line)
         grid = QGridLayout()
@@ -63,7 +77,7 @@ class AxisRow(QWidget):
     def set_values(self, values: Sequence[Any]) -> None:
         if tuple(values) != self._values:
             self._values = tuple(values)
-            self.line.setText(plans.format_values(values))
+            self.line.setText(format_values(values))
             self.line.setCursorPosition(0)
             self._complain("")
         for value, box in self.boxes.items():
@@ -73,7 +87,7 @@ class AxisRow(QWidget):
         if not self.line.isModified():
             return
         try:
-            values = plans.parse_values(self.line.text(), self.axis)
+            values = parse_values(self.line.text(), self.axis)
         except UserError as error:
             self._complain(str(error))
         else:
@@ -113,7 +127,7 @@ class SweepCard(Card):
 
     def set_design(self, design: Design) -> None:
         self._design = design
-        axes = {key: plans.axis_of(design, key) for key in design.cohort.sweep}
+        axes = {key: axis_of(design, key) for key in design.cohort.sweep}
         for key in [key for key, each in self.rows.items() if each.axis != axes.get(key)]:
             gone = self.rows.pop(key)
             gone.blockSignals(True)
@@ -126,54 +140,52 @@ class SweepCard(Card):
                 self.rows[key].edited.connect(self._set_axis)
                 self._rows.insertWidget(index, self.rows[key])
             self.rows[key].set_values(values)
-        parameters = plans.grid_parameters(design.model.declaration)
+        parameters = grid_parameters(design.model.declaration)
         names = " × ".join(each.symbol or each.title.lower() for each in parameters)
-        whose = "Paper’s" if parameters == plans.PAPERS_GRID else "Usual"
+        whose = "Paper’s" if parameters == PAPERS_GRID else "Usual"
         gap = "\n" if len(names) > 16 else " "  # a button does not wrap its text
         self.grid_button.setText(f"{whose} grid:{gap}{names}")
         self.grid_button.setAccessibleName(self.grid_button.text())
-        lists = (f"{each.title}: {plans.format_values(each.grid)}" for each in parameters)
+        lists = (f"{each.title}: {format_values(each.grid)}" for each in parameters)
         self.grid_button.setToolTip(plain_tip("\n".join(lists)))
         self.grid_button.setVisible(
             any(design.cohort.sweep.get(each.name) != each.grid for each in parameters)
-            and not any(each.name in plans.group_settings(design) for each in parameters)
+            and not any(each.name in group_settings(design) for each in parameters)
         )
 
     def _use_grid(self) -> None:
         design = self._design
-        grid = {each.name: each.grid for each in plans.grid_parameters(design.model.declaration)}
+        grid = {each.name: each.grid for each in grid_parameters(design.model.declaration)}
         agents = min(design.cohort.agents, 2) if design.model.declaration.needs_compiling else None
-        swept = plans.with_sweep(
-            design, design.cohort.sweep | grid, agents=agents or plans.GRID_AGENTS
-        )
+        swept = with_sweep(design, design.cohort.sweep | grid, agents=agents or GRID_AGENTS)
         self.edited.emit(swept, "Sweep the grid")
 
     def _set_axis(self, key: str, values: tuple[Any, ...]) -> None:
-        design = plans.with_sweep(self._design, self._design.cohort.sweep | {key: values})
+        design = with_sweep(self._design, self._design.cohort.sweep | {key: values})
         self.edited.emit(design, "Change the sweep")
 
     def _fill_menu(self) -> None:
         for old in self.menu.findChildren(QMenu):
             old.deleteLater()
         self.menu.clear()
-        model, *parameters = plans.model_axes(self._design).values()
+        model, *parameters = model_axes(self._design).values()
         self._offer(self.menu, parameters)
         self.menu.addSeparator()
         self._offer(self.menu, [model])
         phases = self.menu.addMenu("A phase’s setting")
-        for phase in plans.phases_of(self._design):
-            self._offer(phases.addMenu(phase.name.replace("&", "&&")), plans.phase_axes(phase))
+        for phase in phases_of(self._design):
+            self._offer(phases.addMenu(phase.name.replace("&", "&&")), phase_axes(phase))
 
     def _offer(self, menu: QMenu, axes: Sequence[Parameter]) -> None:
-        taken = {*self._design.cohort.sweep, *plans.group_settings(self._design)}
+        taken = {*self._design.cohort.sweep, *group_settings(self._design)}
         for axis in axes:
             action = menu.addAction(axis.title.replace("&", "&&"))
             action.setData(axis.name)
             action.setEnabled(axis.name not in taken)
 
     def _add(self, action: QAction) -> None:
-        axis = plans.axis_of(self._design, action.data())
+        axis = axis_of(self._design, action.data())
         current = self._design.model.values.get(axis.name, axis.default)
-        self._set_axis(axis.name, plans.first_values(axis, current))
+        self._set_axis(axis.name, first_values(axis, current))
         if added := self.rows.get(axis.name):
             next(iter(added.boxes.values()), added.line).setFocus()

@@ -4,8 +4,9 @@ from tiapp.analysis import tally_cohort
 from tiapp.api import prepare
 from tiapp.design import cells
 from tiapp.errors import UserError
-from tiapp.gui.workspaces.cohort import plans
-from tiapp.gui.workspaces.cohort.filtering import AgentList
+from tiapp.gui.workspaces.cohort.agent_list import AgentList
+from tiapp.gui.workspaces.cohort.axes import parse_values
+from tiapp.gui.workspaces.cohort.size import cell_count
 from tiapp.models.base import Parameter
 
 RATE, COUNT = Parameter("rate", 0.1, "", 0, 10), Parameter("count", 5, "", 0, 5000)
@@ -25,12 +26,12 @@ RATE, COUNT = Parameter("rate", 0.1, "", 0, 10), Parameter("count", 5, "", 0, 50
     ],
 )
 def test_values_as_people_type_them(text):
-    assert plans.parse_values(text, RATE) == (0.1, 0.2, 0.3)
+    assert parse_values(text, RATE) == (0.1, 0.2, 0.3)
 
 
 def test_whole_numbers():
-    assert plans.parse_values("100,200", COUNT) == (100, 200)
-    assert plans.parse_values("2 to 5", COUNT) == (2, 3, 4, 5)
+    assert parse_values("100,200", COUNT) == (100, 200)
+    assert parse_values("2 to 5", COUNT) == (2, 3, 4, 5)
 
 
 @pytest.mark.parametrize(
@@ -49,13 +50,13 @@ def test_whole_numbers():
 )
 def test_doubtful_values_are_refused(text, axis, cause):
     with pytest.raises(UserError, match=cause):
-        plans.parse_values(text, axis)
+        parse_values(text, axis)
 
 
 def test_cells_are_counted_as_the_engine_makes_them():
     sweep = {"model": ["two-tier", "rl-elo"], "delta": [0.1, 0.2, 0.3], "P3.trials": [50, 99]}
     design = prepare("bryson2007-exp3-de", sweep=sweep)
-    assert plans.cell_count(design) == len(cells(design)) == 8
+    assert cell_count(design) == len(cells(design)) == 8
 
 
 def test_the_filter_takes_settings_as_the_plots_word_them():
