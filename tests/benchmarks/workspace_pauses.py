@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
@@ -44,10 +45,7 @@ def longest_pause(window, action, unfinished=lambda: False):
     asked[1] = time.perf_counter()
     loop.exec()
     timer.stop()
-    wall, cpu = (
-        1000 * max(b - a for a, b in zip(each, each[1:], strict=False))
-        for each in zip(*turns, strict=True)
-    )
+    wall, cpu = (1000 * max(b - a for a, b in pairwise(each)) for each in zip(*turns, strict=True))
     return f"{wall:.0f} ms; CPU {cpu:.0f} ms"
 
 

@@ -76,7 +76,7 @@ class ComparePage(QWidget):
         self._refresh()
 
     def _title(self, model: str, freely: bool = True) -> str:
-        """Names the values that it runs with. Following a subject, they are never matched ones."""
+        """The model’s title, with “(fitted)”, or “(matched)” if it chooses `freely` with those."""
         title, fits = get_model(model).title, self._study.fits
         if not fits or model not in fits.models:
             return title

@@ -40,7 +40,7 @@ _SLOW = "It is a large network, and takes about a minute for each subject."
 
 
 @dataclass(frozen=True, eq=False)
-class Entrants:
+class FittableModels:
     """The models that can be fitted to some trials."""
 
     choices: "Choices"
@@ -53,7 +53,7 @@ class FitPage(QWidget):
         super().__init__()
         self._study, self._exporter = study, exporter
         self._trials: Trials | None = None
-        self._entrants: Entrants | None = None
+        self._fittable: FittableModels | None = None
         self._changed: set[str] = set()  # the models that the user has ticked or unticked
         self._waiting = False  # to fit, once the models are listed
         self.settings: dict[str, Any] = {}  # `set`, for `fit`
@@ -106,7 +106,7 @@ class FitPage(QWidget):
     def fit(self) -> None:
         """Fit the ticked models, as soon as they are listed and the feedback is known."""
         self._follow()
-        self._waiting = not self._entrants or bool(self._trials and self._trials.feedback_unknown)
+        self._waiting = not self._fittable or bool(self._trials and self._trials.feedback_unknown)
         models = self.models.ticked()
         if self._trials and models and not (self._waiting or self.runner.busy):
             work = partial(_fit, self._trials, models, self._settings_in_force())
@@ -124,11 +124,11 @@ class FitPage(QWidget):
 
     def _follow(self) -> None:
         if (trials := self._study.trials) is not self._trials:
-            self._trials, self._entrants, self.results.recovery = trials, None, None
+            self._trials, self._fittable, self.results.recovery = trials, None, None
             self.runner.discard()
             self._lister.discard()
-        if trials and self.isVisible() and not (self._entrants or self._lister.busy):
-            self._lister.start(partial(_entrants, trials))
+        if trials and self.isVisible() and not (self._fittable or self._lister.busy):
+            self._lister.start(partial(_fittable_models, trials))
             try:
                 trials.check_feedback()
             except Question as question:
@@ -149,41 +149,42 @@ class FitPage(QWidget):
             "Results will appear here, model by model." if busy else _INVITATION
         )
         self.fit_button.setEnabled(bool(ticked) and not (busy or asking))
-        self.parameters_button.setEnabled(bool(ticked and self._entrants) and not busy)
+        self.parameters_button.setEnabled(bool(ticked and self._fittable) and not busy)
         for each in (self.export_button, self.results.recover_button):
             each.setEnabled(bool(fits) and not busy)
         self.all_button.setText("Untick all" if ticked else "Tick the usual")
         self.all_button.setAccessibleName(self.all_button.text())
         changed = len(self._settings_in_force())
-        self.changes.say(f"{counted(changed, 'parameter')} changed" * bool(changed))
+        self.changes.say(f"{counted(changed, 'parameter')} changed" if changed else "")
         self.results.running = busy
         if self.isVisible() or not fits:
             self.results.follow()
 
-    def _list_models(self, entrants: Entrants) -> None:
-        self._entrants, refusals = entrants, entrants.refusals
+    def _list_models(self, fittable: FittableModels) -> None:
+        self._fittable, refusals = fittable, fittable.refusals
         names = sorted(
-            refusals, key=lambda name: (bool(refusals[name]), name not in entrants.usual)
+            refusals, key=lambda name: (bool(refusals[name]), name not in fittable.usual)
         )
         titles, tips = {}, {}
         for name, model in zip(names, map(get_model, names), strict=True):
-            titles[name] = model.title + " (slow)" * model.needs_compiling
-            tips[name] = refusals[name] or f"{model.summary} {_SLOW * model.needs_compiling}"
+            slow = model.needs_compiling
+            titles[name] = f"{model.title} (slow)" if slow else model.title
+            tips[name] = refusals[name] or (f"{model.summary} {_SLOW}" if slow else model.summary)
         barred = [name for name in names if refusals[name]]
-        self.models.offer(titles, self._changed ^ set(entrants.usual), tips, barred)
+        self.models.offer(titles, self._changed ^ set(fittable.usual), tips, barred)
         self._refresh()
         if self._waiting:
             self.fit()
 
     def _note_ticks(self) -> None:
-        if entrants := self._entrants:
-            differing = set(self.models.ticked()) ^ set(entrants.usual)
-            self._changed = {name for name in differing if not entrants.refusals[name]}
+        if fittable := self._fittable:
+            differing = set(self.models.ticked()) ^ set(fittable.usual)
+            self._changed = {name for name in differing if not fittable.refusals[name]}
         self._refresh()
 
     def _tick_all(self) -> None:
-        if entrants := self._entrants:
-            usual = [name for name in entrants.usual if not entrants.refusals[name]]
+        if fittable := self._fittable:
+            usual = [name for name in fittable.usual if not fittable.refusals[name]]
             self.models.tick([] if self.models.ticked() else usual)
             self._note_ticks()
 
@@ -199,7 +200,7 @@ class FitPage(QWidget):
         """Those of the ticked models, and of the habits that these trials can show."""
         owners = {"", *self.models.ticked()}
         unknowable = (
-            [habit.name for habit in self._entrants.choices.unknowable] if self._entrants else []
+            [habit.name for habit in self._fittable.choices.unknowable] if self._fittable else []
         )
         return {
             key: setting
@@ -210,9 +211,9 @@ class FitPage(QWidget):
     def _edit_parameters(self) -> None:
         from tiapp.gui.workspaces.data.fit_parameters import ParametersDialog
 
-        if self._entrants:
+        if self._fittable:
             dialog = ParametersDialog(
-                self, self._entrants.choices, self.models.ticked(), self.settings
+                self, self._fittable.choices, self.models.ticked(), self.settings
             )
             dialog.chosen.connect(self._keep_settings)
             dialog.open()
@@ -237,7 +238,7 @@ def _set_libraries_aside(stage: str) -> None:
     gc.freeze()
 
 
-def _entrants(trials: Trials, job: Job) -> Entrants:
+def _fittable_models(trials: Trials, job: Job) -> FittableModels:
     from tiapp.analysis.fitting import default_models
     from tiapp.analysis.fitting.candidates import obstacle_to
     from tiapp.analysis.fitting.choices import Choices
@@ -246,7 +247,7 @@ def _entrants(trials: Trials, job: Job) -> Entrants:
     choices = Choices(trials.with_feedback("premises"))  # either answer admits the same models
     found = {name: obstacle_to(name, choices) for name in model_names()}
     refusals = {name: f"It cannot be fitted: {why}" if why else "" for name, why in found.items()}
-    return Entrants(choices, default_models(), refusals)
+    return FittableModels(choices, default_models(), refusals)
 
 
 def _fit(trials: Trials, models: list[str], settings: dict[str, Any], job: Job) -> None:

@@ -90,7 +90,7 @@ class ParametersDialog(QDialog):
         form.add(key, title, choice, parameter.meaning, beside)
         form.add_wide(meaning := Label(parameter.meaning, "small", wrap=True))
         meaning.setContentsMargins(0, 0, 0, PAD)
-        texts = (each if isinstance(each, str) else f"{each:g}" for each in (value, *ends))
+        texts = (each if isinstance(each, str) else f"{each:.12g}" for each in (value, *ends))
         keys = (f"{key} {part}" for part in ("value", "low", "high"))
         form.set_values({key: mode, **dict(zip(keys, texts, strict=True))})
 

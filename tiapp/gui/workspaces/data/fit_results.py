@@ -111,7 +111,7 @@ class FitResults(QWidget):
         done, so_far = counted(len(fits.models), "model"), self.running and not fits.complete
         if not (fits.complete or so_far):
             warnings = [f"The fit was cancelled, so this covers only {done}.", *warnings]
-        self.headline.setText(f"So far, of {done}: " * so_far + shown.headline)
+        self.headline.setText(f"So far, of {done}: {shown.headline}" if so_far else shown.headline)
         self.warnings.say("\n".join(warnings))
 
     def _show_controls(self, section: str, subjects: int) -> None:

@@ -42,7 +42,7 @@ class PartView(QWidget):
         meanings = listing.meanings if listing else {}
         key = [f"{' '.join(title.split())}: {meaning}" for title, meaning in meanings.items()]
         self.title.say(part.title)
-        self.about.say(" ".join([part.about, _HINT * bool(self._fits)]).strip())
+        self.about.say(f"{part.about} {_HINT}".strip() if self._fits else part.about)
         self.caution.say(part.caution)
         self.prose.say("\n\n".join(part.prose))
         self.key.say("\n".join(key))

@@ -48,25 +48,22 @@ _SHOWN = {  # each column of trials.csv in the preview: its title, and the forma
 
 def for_window(message: str) -> str:
     """An importer's message in the form's own words, without what only a terminal needs."""
-    said, verb, fields = re.sub(r" \(--\w+ [^)]+\)| The columns are: .*", "", message).partition(
-        " Map “"
-    )
+    message = re.sub(r" \(--\w+ [^)]+\)| The columns are: .*", "", message)
+    said, verb, fields = message.partition(" Map “")
     for name, field in FIELDS.items():
         fields = re.sub(f"(^|“){name}”", rf"\g<1>{field.label}”", fields)
     return said + verb.replace("Map", "Choose a column for") + fields
 
 
 class ImportPage(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
         self._reading: FileReading | None = None
-        self._turn = (-1, 0)  # the reason last asked about, and how often
-        self.form = MappingForm()
+        self._last_shown = (-1, 0)  # a reason for leaving rows out, and which of its rows
         self.source = Table("The file’s rows")
         self.preview = Table("The trials")
         self.phases = Table("Subjects, trials and accuracy in each phase")
         self.question = QuestionCard()
-        self.question.answered.connect(self.form.follow)
         self.problem = Label(role="error", wrap=True)
         self.problem.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.problem.setMargin(24)
@@ -76,24 +73,35 @@ class ImportPage(QWidget):
         self.left_out.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.left_out.itemClicked.connect(self._show_left_out)
         self.left_out.itemActivated.connect(self._show_left_out)
-
         self.notes = Label(wrap=True)
+        self._lay_out()
+        self.question.answered.connect(self.form.follow)
+
+    def _lay_out(self) -> None:
+        """From the outside in, since Qt restyles a widget each time an ancestor gets a parent."""
+        side = Card("", area := scrolling(QWidget()))
+        side.setMinimumWidth(310)
+        upper, lower = splitter("data.phases"), splitter("data.report")
+        right = splitter("data.preview", upper, lower, vertical=True, sizes=(290, 330))
+        tables = panel(column(self.warnings, right, grow=[right]))
+        self.setLayout(column(with_sidebar("data.import", side, tables, 356)))
+
+        self.form = MappingForm(area.viewport())
+        self.form.setObjectName("content")
+        area.setWidget(self.form)
+
+        self._by_phase = Card("By phase", self.phases)
+        upper.addWidget(Card("Your file", self.source))
+        upper.addWidget(self._by_phase)
+        self._trials = Card("As trials", self.preview, self.problem, grow=[self.problem])
         notes = scrolling(panel(column(self.notes, None)))
         self._report = Card("Report", self.left_out, notes, grow=[self.left_out, notes])
         self._report.header.addWidget(self.verdict)
         self._report.setMinimumWidth(260)
-        self._trials = Card("As trials", self.preview, self.problem, grow=[self.problem])
-        either = panel(column(self._trials, self.question))
-        lower = splitter("data.report", either, self._report, sizes=(566, 330))
-        self._by_phase = Card("By phase", self.phases)
-        upper = splitter(
-            "data.phases", Card("Your file", self.source), self._by_phase, sizes=(566, 330)
-        )
-        right = splitter("data.preview", upper, lower, vertical=True, sizes=(290, 330))
-        tables = panel(column(self.warnings, right, grow=[right]))
-        form = Card("", scrolling(self.form))
-        form.setMinimumWidth(310)
-        self.setLayout(column(with_sidebar("data.import", form, tables, 356)))
+        lower.addWidget(panel(column(self._trials, self.question)))
+        lower.addWidget(self._report)
+        for each in (upper, lower):
+            each.setSizes([566, 330])
 
     def show_reading(self, reading: FileReading) -> None:
         if self._reading and self._reading.source is not reading.source:
@@ -171,9 +179,10 @@ class ImportPage(QWidget):
         """Go to the first row left out for this reason, and to the next when asked again."""
         imported, index = self._reading and self._reading.imported, self.left_out.currentRow()
         if imported and 0 <= index < len(imported.left_out):
-            self._turn = (index, self._turn[1] + 1 if self._turn[0] == index else 0)
-            rows = imported.left_out[index].rows
-            self.source.go_to(int(rows[self._turn[1] % len(rows)]))
+            rows, (reason, place) = imported.left_out[index].rows, self._last_shown
+            place = (place + 1) % len(rows) if reason == index else 0
+            self._last_shown = (index, place)
+            self.source.go_to(int(rows[place]))
 
 
 def _text(cells: "pl.Series", row: int) -> str:

@@ -64,12 +64,7 @@ def read(source: Sheet, recipe: Recipe, kinds: dict[str, list[str]] | None = Non
     for index, group in enumerate(imported.left_out):
         reasons[group.rows] = index
     trials, refusals = imported.trials, {}
-    _ = (
-        trials.table,
-        trials.feedback,
-        imported.by_phase,
-        imported.orders,
-    )  # worked out here, and kept
+    _ = trials.table, trials.feedback, imported.by_phase, imported.orders  # fills their caches
     for name in sorted(model_names(), key=lambda name: get_model(name).pretrained):
         try:
             trials.design(name)

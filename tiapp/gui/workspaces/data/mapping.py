@@ -33,8 +33,8 @@ _FEEDBACK = {
 class MappingForm(QWidget):
     edited = Signal(object)  # a Recipe
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
         self.recipe = Recipe()
         self._reading: FileReading | None = None
         self.answers_button = button("Use earlier answers…", self._use_answers)
@@ -44,10 +44,11 @@ class MappingForm(QWidget):
         self.files = Checklist("Files to pool", most_rows=5)
         self.files.edited.connect(self._tick_files)
         self._pool = panel(column(Label("Files", "heading"), self.files, gap=2))
+        self.columns = Form(more="More columns")
         layout = column(
             row(self.answers_button, None, self.clear_button),
             self._pool,
-            column(Label("Columns", "heading"), self._build_columns()),
+            column(Label("Columns", "heading"), self.columns),
             self._build_series(),
             self._build_feedback(),
             None,
@@ -55,15 +56,16 @@ class MappingForm(QWidget):
         )
         layout.setContentsMargins(0, 0, 4, 0)
         self.setLayout(layout)
+        self._build_columns()
 
-    def _build_columns(self) -> Form:
+    def _build_columns(self) -> None:
         self.worksheet, self.only = Choice(), Choice()
         self.layout_chooser = Choice({False: "in one column", True: "a column each"})
         self.choosers = {name: Choice(_NONE) for name in FIELDS}
         self.tags = {name: _tag() for name in FIELDS}
         self.kept = Checklist("Values to keep", most_rows=6)
         self.missing = line("Such as 9, 99")
-        self.columns = form = Form(more="More columns")
+        form = self.columns
         form.rows.setVerticalSpacing(3)
         form.add("worksheet", "Sheet", self.worksheet, beside=[_tag()])
         for name, field in FIELDS.items():
@@ -83,7 +85,6 @@ class MappingForm(QWidget):
         self.only.activated.connect(self._choose_only)
         self.kept.edited.connect(self._tick_values)
         self.missing.editingFinished.connect(self._type_missing)
-        return form
 
     def _build_series(self) -> QWidget:
         self.series = QPlainTextEdit(tabChangesFocus=True)
@@ -168,6 +169,7 @@ class MappingForm(QWidget):
         self.origin.say(origin and f"{origin[0].upper()}{origin[1:]}.")
 
     def _hidden_fields(self) -> tuple[str, ...]:
+        """The fields for the layout of items that is not chosen."""
         return ("set",) if self.layout_chooser.currentData() else ITEMS
 
     def _show_layout(self) -> None:

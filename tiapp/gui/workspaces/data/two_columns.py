@@ -21,11 +21,8 @@ class TwoColumns(QDialog):
         offered = {name: name for name in columns}
         ways = {"+": "Whichever is filled, or both together"}
         ways |= {"-": "The first minus the second"} if field == "latency" else {}
-        self.first, self.second, self.way = (
-            Choice(offered),
-            Choice(offered),
-            Choice(ways, letters=30),
-        )
+        self.first, self.second = Choice(offered), Choice(offered)
+        self.way = Choice(ways, letters=30)
         form = Form()
         form.add("first", "First column", self.first)
         form.add("second", "Second column", self.second)

@@ -14,8 +14,8 @@ _STEPS = {
     "two ways, you are asked. Every row left out is explained.",
     "2  Compare": "See your subjects in the Cohort plots, beside any model put through the same "
     "trials. Step a model through one subject’s own history.",
-    "3  Fit": "Fit models to each subject by maximum likelihood, rank them by AIC and BIC against "
-    "chance, and find the rule stacks behind choices on triads.",
+    "3  Fit": "Find the model that best accounts for your subjects’ choices, estimate its "
+    "parameters, and check that it behaves as they did.",
 }
 
 
@@ -31,7 +31,9 @@ class Welcome(QWidget):
         title.set_scale(1.3)
         lines = (
             title,
-            Label("Drop a laboratory’s trial file here: CSV, TSV or Excel, with a row a trial."),
+            Label(
+                "Drop a laboratory’s trial file here: CSV, TSV or Excel, with a row for each trial."
+            ),
             Label(
                 "It needs the items shown, and either the choice or whether it was right. "
                 "A trials.csv from tiapp opens as it is.",

@@ -47,6 +47,7 @@ class DataWorkspace(Workspace):
         self.reading: FileReading | None = None
         self._pages: dict[str, Any] = {}
         self.opener = TaskRunner(self)
+        self.opener.partial.connect(self.page)
         self.opener.finished.connect(self._show_opened)
         self.converter = TaskRunner(self)
         self.converter.finished.connect(self._show_reading)
@@ -178,7 +179,7 @@ class DataWorkspace(Workspace):
 
             page: Any
             if title == "Import":
-                page = ImportPage()
+                page = ImportPage(self._stack)
                 page.form.edited.connect(self._follow_recipe)
             elif title == "Compare":
                 page = ComparePage(self.study)
@@ -233,15 +234,17 @@ class DataWorkspace(Workspace):
 def _open(
     files: "Files | None", recipe: "Recipe | None", job: Job
 ) -> tuple["FileReading", str, bool]:
+    """The reading, the model that simulated it if any, and whether it needs no mapping."""
     from tiapp.data.importing import Recipe, find_files, read_files
     from tiapp.gui.workspaces.data.loading import EXAMPLE_MODEL, example, read
 
     recipe = recipe or Recipe()
     sheet = read_files(find_files(files, again=True), recipe.sheet) if files else example()
     check_cancelled(job)
-    reading = read(sheet, recipe)
     for title in PAGES:  # here, so that the window need not wait for them
         import_module(f"{__package__}.{title.lower()}_page")
+    job.partial("Import")  # the window builds that page while the sheet is being read
+    reading = read(sheet, recipe)
     check_cancelled(job)
     imported = reading.imported
     clean = bool(imported and sheet.is_ours and not (imported.left_out or imported.warnings))

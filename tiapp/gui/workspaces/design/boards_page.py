@@ -91,7 +91,7 @@ class BoardsPage(QWidget):
             return
         heading, most = list(_HEADINGS)[column], _MOST.get(_KEYS[column], 1)
         if not isinstance(value, str) and value > most:
-            self.problem.say(f"“{heading}” must be at most {most:,}, not {value:,g}.")
+            self.problem.say(f"“{heading}” must be at most {most:,}, not {value:,.10g}.")
             return
         change = partial(
             _with_board, index=self._index, row=int(self._rows[row]), key=_KEYS[column], value=value
@@ -138,7 +138,7 @@ def _cell(
     phase: Phase,
     series: Series,
     boards: Boards,
-    a_pass: int,
+    pass_length: int,
     rows: np.ndarray,
     row: int,
     column: int,
@@ -152,10 +152,11 @@ def _cell(
     if key == "feedback":
         own = feedback != _in_effect(phase.feedback, boards.is_premise[row])
         return EditableCell(_FEEDBACK[feedback], feedback, _FEEDBACK, muted=not weight, bold=own)
-    if key != "weight" and feedback not in ("differential", "reward-all" * (key == "amount")):
+    applies = feedback == "differential" or (feedback == "reward-all" and key == "amount")
+    if key != "weight" and not applies:
         return EditableCell("–", muted=True)
     value = getattr(boards, key)[row].item()
-    share = f"{value:,} in {a_pass:,}" if value else "Never"
-    text = share if key == "weight" else f"{value:,g}"
+    share = f"{value:,} in {pass_length:,}" if value else "Never"
+    text = share if key == "weight" else f"{value:,.10g}"
     own = value != getattr(phase, key, 1)
     return EditableCell(text, value, muted=not weight, bold=own, bounds=(0, _MOST.get(key, 1)))

@@ -20,7 +20,7 @@ from tiapp.models import get_model
 from tiapp.models.base.narration import listed_values
 from tiapp.words import counted
 
-_ROWS_SHOWN = 4
+_ROWS_SHOWN, _BOARDS_SHOWN = 4, 12
 _SHARED = "What they share. Select a group to change it alone."
 _WORDS = {
     "sets": wording.SETS,
@@ -33,7 +33,7 @@ _WORDS = {
 
 
 class _GroupTable(CellTable):
-    """Just tall enough for its first rows, in which a long account takes a second line."""
+    """Just tall enough for its first rows. A long list of differences takes a second line."""
 
     def __init__(self) -> None:
         super().__init__("Groups")
@@ -45,7 +45,7 @@ class _GroupTable(CellTable):
         pitch, rows = self.verticalHeader().defaultSectionSize(), range(self.cells.rows)
         for index in rows:
             long = text_width(self.cells.cell(index, 1).text, 1.0) > self.columnWidth(1) - 8
-            self.setRowHeight(index, pitch + long * self.fontMetrics().height())
+            self.setRowHeight(index, pitch + (self.fontMetrics().height() if long else 0))
         self.setFixedHeight(sum(map(self.rowHeight, rows[:_ROWS_SHOWN])) + 2)
 
 
@@ -156,17 +156,18 @@ def differences(data: Data, name: str) -> str:
 def _setting(key: str, value: Any, view: Data) -> str:
     """One key of a phase and its value, in a few words."""
     label = key.replace("_", " ").replace("until.", "criterion ")
-    if not value and not (value == 0 and value is not False):
+    if value is None or value is False or value in ([], ""):
         return "equal boards" if key == "boards" else f"no {'criterion' if '.' in key else label}"
     if key == "boards":
         return "own settings for boards"
     if key == "series":
         return "reversal" if value == REVERSED else "; ".join(value)
     if isinstance(value, list):
-        return format_boards(value[:12], items.series_in(view).names) + ", …" * (len(value) > 12)
+        boards = format_boards(value[:_BOARDS_SHOWN], items.series_in(view).names)
+        return f"{boards}, …" if len(value) > _BOARDS_SHOWN else boards
     if key in _WORDS:
         words = _WORDS[key][value].lower()
         return {"feedback": f"feedback {words}", "order": f"{words} order"}.get(key, words)
-    return (
-        label if value is True else f"{label} {value if isinstance(value, str) else f'{value:,g}'}"
-    )
+    if value is True:
+        return label
+    return f"{label} {value}" if isinstance(value, str) else f"{label} {value:,.10g}"

@@ -1,4 +1,4 @@
-"""A box for a number that the design checks, and not the box."""
+"""A number box that lets the design, and not the box, refuse a value that is too large."""
 
 from tiapp.gui.widgets.editors import NumberBox
 
@@ -6,10 +6,7 @@ _MOST_TYPED = 10**12
 
 
 class OpenBox(NumberBox):
-    """Its arrows stop at `high`, but more can be typed, to be shown as a problem.
-
-    A box that stopped there would drop digits instead, and read a chance of 80 as 0.
-    """
+    """Its arrows stop at `high`, but more can be typed, to be shown as a problem."""
 
     def __init__(self, low: float, high: float, whole: bool = False, step: float = 1) -> None:
         super().__init__(low, _MOST_TYPED, whole, step)

@@ -143,7 +143,7 @@ class PhasesCard(Card):
 
 
 def _columns(every: list[Data]) -> list[str]:
-    """“Starts with” shows only if it has something to say. Columns that have not then make room."""
+    """The keys of the columns. If “Starts with” is needed, unused columns make room for it."""
     if not any(map(wording.phase_start, every)):
         return _KEYS[:-1]
     idle = {

@@ -173,8 +173,7 @@ class DesignWorkspace(Workspace):
     def left(self) -> None:
         self._showing = False
         if self.draft.whole.problems and self.draft.whole.is_edited:
-            notice = "Your last edit has a problem, and is left out."
-            self.shell.notify(notice)
+            self.shell.notify("Your last edit has a problem, and is left out.")
 
     def show_problem(self) -> None:
         """Put the cursor at the first problem."""
