@@ -97,6 +97,20 @@ def test_every_command_prints_to_a_windows_pipe(tmp_path):
     assert "design.toml to \\u03b4" in said.decode("cp1252")
 
 
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_pipe_that_nobody_reads_is_no_error(unbuffered):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer) as pipe:
+        ended = subprocess.run(
+            [sys.executable, "-m", "tiapp", "list", "two-tier"],
+            stdout=pipe,
+            stderr=subprocess.PIPE,
+            env=os.environ | {"PYTHONUNBUFFERED": unbuffered},
+        )
+    assert (ended.returncode, ended.stderr) == (1, b"")
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="Other systems have no such names.")
 def test_names_that_are_not_utf8(tmp_path):
     one, two, out, design = (tmp_path / f"caf{end}" for end in NOT_UTF8)

@@ -1,8 +1,11 @@
 """The `tiapp` command. Each subcommand is a module that loads what it needs only when it runs."""
 
+import errno
 import io
+import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 import typer
 
@@ -55,12 +58,31 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for name, command in COMMANDS.items():
         app.command(name, short_help=command.__doc__)(command)  # or it is cut short
     try:
-        app(_with_command(words), prog_name="tiapp")
+        with _ending_quietly_if_unread():
+            app(_with_command(words), prog_name="tiapp")
     except UserError as error:
         print(f"tiapp: {error.for_command()}", file=sys.stderr)
         sys.exit(2)
     except MemoryError:
         sys.exit("tiapp: out of memory. Try --jobs 1, a lower --record or a smaller design.")
+
+
+@contextmanager
+def _ending_quietly_if_unread() -> Iterator[None]:
+    """A pipe's reader may stop early, as in `tiapp list | head`."""
+    try:
+        try:
+            yield
+        finally:
+            print(end="", flush=True)
+    except OSError:
+        try:  # Windows calls a closed pipe an invalid argument, so see whether printing is at fault
+            print(flush=True)
+        except OSError as error:
+            if error.errno in (errno.EPIPE, errno.EINVAL):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                sys.exit(1)
+        raise
 
 
 def _with_command(words: list[str]) -> list[str]:
