@@ -60,7 +60,11 @@ def archive() -> Path:
     if sys.platform == "win32":
         return Path(shutil.make_archive(str(stem), "zip", DIST, "tiapp"))
     folder, path = "tiapp.app" if sys.platform == "darwin" else "tiapp", Path(f"{stem}.tar.xz")
-    for_machine_code = [{"id": lzma.FILTER_X86}, {"id": lzma.FILTER_LZMA2, "preset": 9}]
+    reach = 2**27  # from numpy's copy of OpenBLAS to scipy's, which is much the same
+    for_machine_code = [
+        {"id": lzma.FILTER_X86},
+        {"id": lzma.FILTER_LZMA2, "preset": 9, "dict_size": reach},
+    ]
     with (
         lzma.open(path, "wb", filters=for_machine_code) as packed,
         tarfile.open(fileobj=packed, mode="w|") as tar,

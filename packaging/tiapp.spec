@@ -23,7 +23,9 @@ stubs = [(str(path), str(path.parent.relative_to(ROOT))) for path in ROOT.glob("
 UNUSED_MODULES = [
     # What only developers and clusters have, and what libraries would use if they found it.
     *"dask distributed fsspec hypothesis mypy openpyxl pytest selenium setuptools tkinter yaml".split(),
-    *"readline sqlite3".split(),
+    *"contourpy curses pydoc_data pygments readline scipy.signal sqlite3 tornado".split(),
+    *"_hashlib _ssl certifi ssl".split(),  # OpenSSL: tiapp has no HTTPS, and hashlib works without
+    "numba.np.ufunc.omppool",  # nothing is compiled with parallel=True
     "_polars_runtime_32",  # it needs AVX2; the other runtime runs anywhere
     *(f"PIL.{name}" for name in "_avif _imagingcms _imagingft _imagingtk _webp".split()),
     *(f"PySide6.Qt{name}" for name in "DBus Network Test UiTools".split()),
@@ -34,14 +36,19 @@ QT_PLUGINS = re.compile(
     r"|imageformats/(lib)?q(gif|ico|jpeg|svg)|platforminputcontexts/lib(compose|ibus)"
     r"|platformthemes/libqxdg|wayland-decoration|wayland-shell-integration/libxdg|wayland-graphics"
 )
-UNUSED_FILES = re.compile(r"PySide6/(.*translations/|opengl32sw)|mpl-data/(images|sample_data)/")
+UNUSED_FILES = re.compile(
+    r"PySide6/(.*translations/|opengl32sw)|pyqtgraph/icons/peegee/|mpl-data/(images|sample_data)/"
+    r"|mpl-data/fonts/(afm/|pdfcorefonts/|ttf/(cm|STIX|DejaVuSerif|DejaVuSansMono))"
+)
+# Every Linux desktop has these, and its own copies suit its own fonts and display.
+DESKTOP_LIBRARIES = re.compile(r"lib(dbus-1|fontconfig|freetype|glib-2\.0|gthread-2\.0|X11)\.so")
 
 
 def is_used(entry):
     name = Path(entry[0]).as_posix()
     if "PySide6/" in name and "/plugins/" in name:
         return bool(QT_PLUGINS.search(name))
-    return not UNUSED_FILES.search(name)
+    return not (UNUSED_FILES.search(name) or DESKTOP_LIBRARIES.match(name))
 
 
 def library_of(path):
@@ -51,7 +58,7 @@ def library_of(path):
 
 
 def orphans_among(binaries):
-    """Qt's unused plug-ins, and the libraries that only they link to."""
+    """The libraries that are left out, and those that only they link to."""
     links = defaultdict(set)
     for name, source, kind in binaries:
         if kind != "SYMLINK":
@@ -61,8 +68,21 @@ def orphans_among(binaries):
         more = libraries.union(*(links.get(each, ()) for each in libraries))
         return libraries if more == libraries else linked_from(more)
 
-    unused = linked_from({library_of(entry[0]) for entry in binaries if not is_used(entry)})
+    left_out = {library_of(entry[0]) for entry in binaries if not is_used(entry)}
+    unused = linked_from(left_out)
+    links.update(dict.fromkeys(left_out, ()))
     return unused - linked_from(links.keys() - unused)
+
+
+def without_copies(entries):
+    """Linux wheels name each library in .libs by its hash, so a repeated name becomes a link."""
+    first = {}
+    for name, source, kind in entries:
+        path = Path(name)
+        if sys.platform == "linux" and path.parent.suffix == ".libs" and kind == "BINARY":
+            if first.setdefault(path.name, name) != name:
+                source, kind = f"../{first[path.name]}", "SYMLINK"
+        yield name, source, kind
 
 
 analysis = Analysis(
@@ -79,7 +99,7 @@ analysis = Analysis(
 orphans = orphans_among(analysis.binaries)
 contents = [
     entry
-    for entry in analysis.binaries + analysis.datas
+    for entry in without_copies(analysis.binaries + analysis.datas)
     if is_used(entry) and library_of(entry[0]) not in orphans
 ]
 archive = PYZ(analysis.pure)

@@ -18,7 +18,7 @@ site=$python/Lib/site-packages
 export WINEPREFIX=$scratch/prefix WINEDEBUG=-all LC_ALL=C.UTF-8
 export WINEDLLOVERRIDES="mscoree=;mshtml=;ucrtbase=n,b"  # wine's own C library lacks what numpy calls
 export WINEPATH="Z:$python/Library/bin"
-unset PYTHONPATH PYTHONUTF8 PYTHONIOENCODING
+unset "${!PYTHON@}"  # the settings of the Python on Linux
 
 set_up_python() {
     rm -rf "$python"
@@ -73,7 +73,7 @@ build() { run_python packaging/freeze.py; }
 # Off screen, since wine 8 lacks what Qt asks of a desktop. It passes on WINEQT_* as QT_*.
 try() {
     WINEQT_QPA_PLATFORM=offscreen WINEQT_QPA_FONTDIR=C:/windows/Fonts WINEPATH='' \
-        run_python packaging/try_frozen.py dist/tiapp/tiapp-console.exe "Z:$scratch"
+        run_python packaging/try_program.py dist/tiapp/tiapp-console.exe "Z:$scratch"
 }
 
 shift

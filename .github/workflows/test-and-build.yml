@@ -54,7 +54,7 @@ jobs:
           xargs sudo apt-get install -y <resources/debian-packages.txt
       - run: python -m pip install --constraint constraints.txt --editable ".[freeze]"
       - run: python packaging/freeze.py
-      - run: python packaging/try_frozen.py dist/${{ matrix.program }}
+      - run: python packaging/try_program.py dist/${{ matrix.program }}
       - uses: actions/upload-artifact@v4
         with:
           name: tiapp-${{ runner.os }}

@@ -1,6 +1,6 @@
-"""Try a built application on any system, in a folder with an awkward name.
+"""Try every command of a built or installed tiapp, on any system, in an awkwardly named folder.
 
-    python packaging/try_frozen.py dist/tiapp/tiapp [PICTURES]
+    python packaging/try_program.py dist/tiapp/tiapp [PICTURES]
 
 On Windows name tiapp-console.exe. Pictures of the window are kept in the folder PICTURES.
 """
@@ -15,7 +15,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
-MODEL = '''from tiapp import Subject
+# A plug-in that imports all that docs/installing.md says it may.
+MODEL = '''import bisect, collections, csv, dataclasses, functools, heapq, itertools, json
+import math, random, statistics
+
+import numpy, pandas
+from scipy import linalg, optimize, special, stats
+
+from tiapp import Subject
+
+assert optimize.minimize(lambda x: (x[0] - 1) ** 2, [0]).success
+assert optimize.linprog([1], bounds=[(1, 2)]).success
+assert linalg.expm(numpy.zeros((2, 2)))[0, 0] == 2 * special.expit(0) == 2 * stats.norm.cdf(0)
+assert pandas.Series([1, 3]).rolling(2).mean()[1] == 2
 
 
 class Leftward(Subject):
@@ -24,8 +36,11 @@ class Leftward(Subject):
     def chances(self, board):
         return [1.0 / (1 + place) for place in range(len(board))]
 '''
+PRINTED = "printed.txt"
 # Each command, and a file that it must write.
 COMMANDS = {
+    "list": PRINTED,
+    "compile": PRINTED,
     "run bryson2007-exp3-de --agents 2 --out one": "one/trials.csv",
     "run bryson2007-exp3-de --agents 2 --out one --overwrite": "one/trials.csv",
     "run bryson2007-exp3-de --agents 10000 --jobs 2 --record agents --out δ": "δ/agents.csv",
@@ -33,14 +48,20 @@ COMMANDS = {
     "import one/trials.csv --out imported": "imported/trials.csv",
     "fit imported/trials.csv --model q-learning --out fitted": "fitted/fits.csv",
     "plot one --effect learning --out learning.pdf": "learning.pdf",
+    "plot one --effect learning --out learning.png": "learning.png",
     "reproduce bryson2007-sampling --out report": "report/reproduction.html",
+    "scoreboard --model betasort --agents 10 --out board": "board/scoreboard.csv",
+    "plan short-class --model q-learning --model rl-elo --subjects 2 --scale 1 --out plan": (
+        "plan/power.csv"
+    ),
 }
 PICTURES = {"start.png": [], "ca3.png": ["wu2001", "--step", "20"]}
 
 
 def run(program: Path, words: list[str], folder: Path, written: Path) -> None:
     began = time.perf_counter()
-    subprocess.run([program, *words], cwd=folder, stdout=subprocess.DEVNULL, check=True)
+    with (folder / PRINTED).open("wb") as printed:
+        subprocess.run([program, *words], cwd=folder, stdout=printed, check=True)
     if not written.stat().st_size:
         sys.exit(f"{written} is empty.")
     print(f"{time.perf_counter() - began:5.1f} s  {program.name} {words!a}", flush=True)
