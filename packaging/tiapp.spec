@@ -25,7 +25,7 @@ UNUSED_MODULES = [
     *"dask distributed fsspec hypothesis mypy openpyxl pytest selenium setuptools tkinter yaml".split(),
     *"contourpy curses pydoc_data pygments readline scipy.signal sqlite3 tornado".split(),
     *"_hashlib _ssl certifi ssl".split(),  # OpenSSL: tiapp has no HTTPS, and hashlib works without
-    "numba.np.ufunc.omppool",  # nothing is compiled with parallel=True
+    *(f"numba.np.ufunc.{name}pool" for name in ("omp", "tbb")),  # for parallel=True
     "_polars_runtime_32",  # it needs AVX2; the other runtime runs anywhere
     *(f"PIL.{name}" for name in "_avif _imagingcms _imagingft _imagingtk _webp".split()),
     *(f"PySide6.Qt{name}" for name in "DBus Network Test UiTools".split()),
@@ -40,15 +40,13 @@ UNUSED_FILES = re.compile(
     r"PySide6/(.*translations/|opengl32sw)|pyqtgraph/icons/peegee/|mpl-data/(images|sample_data)/"
     r"|mpl-data/fonts/(afm/|pdfcorefonts/|ttf/(cm|STIX|DejaVuSerif|DejaVuSansMono))"
 )
-# Every Linux desktop has these, and its own copies suit its own fonts and display.
-DESKTOP_LIBRARIES = re.compile(r"lib(dbus-1|fontconfig|freetype|glib-2\.0|gthread-2\.0|X11)\.so")
 
 
 def is_used(entry):
     name = Path(entry[0]).as_posix()
     if "PySide6/" in name and "/plugins/" in name:
         return bool(QT_PLUGINS.search(name))
-    return not (UNUSED_FILES.search(name) or DESKTOP_LIBRARIES.match(name))
+    return not UNUSED_FILES.search(name)
 
 
 def library_of(path):
@@ -58,7 +56,7 @@ def library_of(path):
 
 
 def orphans_among(binaries):
-    """The libraries that are left out, and those that only they link to."""
+    """Qt's unused plug-ins, and the libraries that only they link to."""
     links = defaultdict(set)
     for name, source, kind in binaries:
         if kind != "SYMLINK":
@@ -68,9 +66,7 @@ def orphans_among(binaries):
         more = libraries.union(*(links.get(each, ()) for each in libraries))
         return libraries if more == libraries else linked_from(more)
 
-    left_out = {library_of(entry[0]) for entry in binaries if not is_used(entry)}
-    unused = linked_from(left_out)
-    links.update(dict.fromkeys(left_out, ()))
+    unused = linked_from({library_of(entry[0]) for entry in binaries if not is_used(entry)})
     return unused - linked_from(links.keys() - unused)
 
 

@@ -32,6 +32,8 @@ set_up_python() {
         --requirement "$clone/pyproject.toml" --extra dev --extra freeze \
         PySide6-Essentials==6.8.3 pip setuptools
     printf 'import _winapi\ndel _winapi.CopyFile2\n' >"$site/sitecustomize.py"
+    # dask would wait for ever for Windows' coarse clock to give the same time twice.
+    sed -i 's/^if WINDOWS and .*/if False:/' "$site/distributed/metrics.py"
 }
 
 set_up_wine() {
