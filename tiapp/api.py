@@ -13,7 +13,7 @@ import pandas as pd
 from tiapp.data import export as exporting
 from tiapp.data.importing import Files, Recipe, import_file, with_answers
 from tiapp.data.importing.series.ordering import chains_of
-from tiapp.data.results import Results, simulate
+from tiapp.data.results import Results, fault_note, simulate
 from tiapp.design import (
     Design,
     agent_design,
@@ -78,7 +78,10 @@ def run(
         record: The most detailed table to keep: "agents", "choices", "trials" or "states".
         jobs: How many cores to use; all by default.
     """
-    return simulate(prepare(design, agents, seed, model, set, sweep, record), jobs)
+    results = simulate(prepare(design, agents, seed, model, set, sweep, record), jobs)
+    if note := fault_note(results.agents):
+        logging.getLogger("tiapp").warning(note)
+    return results
 
 
 def export(

@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 
 import tiapp
+from tests.support import Puppet
 from tiapp import Subject, models
 from tiapp.analysis.entrants import entrants
 from tiapp.analysis.phenomena import PHENOMENA
@@ -132,3 +133,8 @@ def test_the_command_writes_the_table_and_the_designs(tmp_path, capsys):
     assert len(pd.read_csv(tmp_path / "scoreboard.csv")) == len(PHENOMENA)
     design = tiapp.load_design(tmp_path / "cells" / "rl-elo.bd.toml")
     assert (design.cohort.agents, design.model.values["beta"]) == (10, 3)
+
+
+def test_a_model_that_cannot_be_compiled_runs_fewer_agents_from_the_first(monkeypatch):
+    monkeypatch.setattr(models, "_added", {})
+    assert entrants([tiapp.add_model(Puppet)])[0].slowness == 8

@@ -6,6 +6,7 @@ import pytest
 import tiapp
 from tests.support import design_of
 from tiapp.design import DesignError, from_toml, parse_design, phases, to_toml, with_cohort
+from tiapp.design.notes import cohort_notes
 from tiapp.engine import Session
 from tiapp.engine.story import tell
 
@@ -78,3 +79,15 @@ def test_it_follows_a_renamed_phase_and_is_a_problem_once_that_is_removed():
     assert [step.after_phase for step in steps] == ["Learn", "Learn"]
     with pytest.raises(DesignError, match="“Train” is not a phase"):
         parse_design(phases.remove_phase(data, 0))
+
+
+def test_it_is_refused_after_the_phase_that_ends_the_run():
+    with pytest.raises(DesignError, match="“Train”, with which the run ends"):
+        finished(TRAIN)
+
+
+@pytest.mark.parametrize(("trial", "noted"), [(59, False), (60, True)])
+def test_a_cohort_is_told_of_a_trial_that_a_quick_learner_would_not_outlast(trial, noted):
+    step = {"after_trial": trial, "set": LESION["set"]}
+    notes = cohort_notes(design_of(TRAIN, TEST, model=ELO, interventions=[step]))
+    assert any("can finish in 60 trials" in note for note in notes) == noted

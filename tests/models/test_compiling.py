@@ -198,6 +198,7 @@ def test_a_method_that_is_never_called_is_reported(load, caplog):
     ("body", "message"),
     [
         ("columns = [Column('correct', '')]", "column “correct” needs another name"),
+        ("columns = [Column('run', '')]", "column “run” needs another name"),
         ("columns = [Column('x', '', 'word')]", "a word needs `words`"),
         ("columns = ['latency']", "must be a list, such as"),
         ("variables = [Variable('x', '')]\ndef x(self, board): ...", "may take only: self, item"),

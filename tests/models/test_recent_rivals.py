@@ -153,3 +153,11 @@ def test_wild_values_and_conflicting_outcomes_leave_the_chances_finite(name, val
         board = draws.permutation(5)[:2].tolist()
         hand.subject.learn(board, board[0], draws.random() < 0.5)
     assert sum(hand.chances("BD")) == approx(1)
+
+
+def test_a_network_whose_learning_diverges_is_stopped_and_every_result_says_so(caplog):
+    results = tiapp.run("seven-items", model="knowledge-assembly", sweep={"alpha": [0.05, 0.5]})
+    stopped = results.agents.groupby("alpha")["fault"].count()
+    assert stopped.tolist() == [0, len(results.agents) / 2]
+    assert "stopped early. The network's learning diverged" in caplog.messages[-1]
+    assert caplog.messages[-1] in effect("distance", results).chart.note

@@ -6,7 +6,7 @@ from typing import Any
 
 from tiapp.design import load_design
 from tiapp.design.schema import ModelChoice
-from tiapp.engine.compiling import can_compile
+from tiapp.engine.compiling import compiled_loop
 from tiapp.errors import UserError, prefixed, suggest
 from tiapp.models import model_names
 from tiapp.models.base import Model
@@ -28,15 +28,15 @@ class Entrant:
 
     @property
     def slowness(self) -> int:
-        """How many times fewer agents it runs."""
+        """How many times fewer agents it runs. A user's model is compiled to find out."""
         model = self.choice.declaration
-        return 32 if model.needs_compiling else 1 if can_compile(model) else 8
+        return 32 if model.needs_compiling else 1 if compiled_loop(model) else 8
 
 
 def entrants(
     models: Sequence[str | ModelChoice] | None = None, settings: Mapping[str, Any] | None = None
 ) -> list[Entrant]:
-    """A row for each model, or for all, with the slow ones last. Two-tier has one for each reading.
+    """A row for each model, or for all, with large networks last. Two-tier has one a reading.
 
     A key of `settings` is a parameter, for every model that has it, or MODEL.PARAMETER for one.
     """
@@ -48,7 +48,7 @@ def entrants(
     for choice in choices:
         values = choice.values | _values_for(choice.declaration, settings)
         rows |= {row.name: row for row in _readings(choice.declaration, values)}
-    return sorted(rows.values(), key=lambda row: row.slowness)
+    return sorted(rows.values(), key=lambda row: row.choice.declaration.needs_compiling)
 
 
 def _check_keys(settings: Mapping[str, Any], models: Sequence[Model]) -> None:

@@ -14,7 +14,7 @@ from tiapp.analysis.entrants import Entrant, entrants
 from tiapp.analysis.phenomena import PHENOMENA, Phenomenon
 from tiapp.charts import Heat
 from tiapp.data.folder import Folder
-from tiapp.data.results import Progress
+from tiapp.data.results import Progress, fault_note
 from tiapp.data.writing import csv_bytes
 from tiapp.design import Design, DesignError, parse_design, to_toml
 from tiapp.design.schema import ModelChoice
@@ -183,7 +183,7 @@ def _cell(
         return unfit(str(error))
     check_cancelled(cancel)
     tally = tallies[id(data)]
-    if stopped := int((~tally.passed).sum()):  # these designs have no criterion to miss
-        return unfit(f"{stopped} agents stopped early. {tally.agents['fault'].dropna().iloc[0]}")
+    if stopped := fault_note(tally.agents):
+        return unfit(stopped)
     effect, low, high = map(float, phenomenon.measure(tally))
     return Score(entrant, phenomenon, design, effect, low, high)

@@ -28,7 +28,10 @@ def command(
     ] = None,
     pool: Annotated[bool, typer.Option("--pool", help="Draw the groups as one.")] = False,
     align: Annotated[
-        str | None, typer.Option(metavar="PHASE", help="Count trials from this phase's start.")
+        str | None,
+        typer.Option(
+            metavar="START", help='Count trials from a phase, "each list" or "first trial".'
+        ),
     ] = None,
     width: Annotated[float | None, typer.Option(metavar="MM", help="Of the figure.")] = None,
     height: Annotated[float | None, typer.Option(metavar="MM", help="Of the figure.")] = None,

@@ -58,6 +58,13 @@ class Results:
         write_workbook(self.tables, Path(path))
 
 
+def fault_note(agents: pd.DataFrame) -> str:
+    """How many of these agents their model stopped early, and why; or "" if it stopped none."""
+    if "fault" not in agents or (faults := agents["fault"].dropna()).empty:
+        return ""
+    return f"{len(faults):,} of {len(agents):,} agents stopped early. {' '.join(faults.unique())}"
+
+
 def stream(
     simulation: Simulation,
     digest: Callable[[Frames], T],

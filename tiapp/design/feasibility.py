@@ -130,8 +130,15 @@ def _late_interventions(design: Design) -> Iterator[Problem]:
     lengths = {phase.name: _most_trials(phase, series) for phase, series in orders}
     last = sum(lengths[phase.name] + lengths.get(phase.redo or "", 0) for phase in design.phases)
     last *= design.sessions
+    goes_on = design.sessions > 1 or any(step.present for step in design.interventions)
     for index, step in sorted(enumerate(design.interventions), key=lambda e: e[1].after_trial or 0):
-        if (step.after_trial or 0) > last:
+        if step.after_phase == design.phases[-1].name and not goes_on:
+            yield Problem(
+                ("interventions", index),
+                f"comes after {step.when}, with which the run ends, so it would change nothing. "
+                "Remove it, or add a phase to follow it.",
+            )
+        elif (step.after_trial or 0) > last:
             yield Problem(
                 ("interventions", index),
                 f"comes after {step.when}, but no run outlasts "

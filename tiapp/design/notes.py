@@ -1,8 +1,10 @@
 """What a user should know of a design's model: its departures, and what it takes no notice of."""
 
 from tiapp.design.boards import phase_boards
+from tiapp.design.feasibility import fewest_trials
 from tiapp.design.schema import Design
 from tiapp.design.sweep import cells, one_for_each_design
+from tiapp.words import counted
 
 
 def has_amounts(design: Design) -> bool:
@@ -21,6 +23,20 @@ def ignored(design: Design) -> list[str]:
     return notes
 
 
+def ignored_in_cohort(design: Design) -> list[str]:
+    """As `ignored`, with a sentence on each intervention that a quick learner would not reach."""
+    notes = ignored(design)
+    if design.interventions and any(phase.until for phase in design.phases):
+        shortest = design.sessions * sum(map(fewest_trials, design.phases, design.phase_series))
+        notes += [
+            f"An agent can finish in {counted(shortest, 'trial')}, and would then miss the "
+            f"intervention after {step.when}. With “after_phase”, every agent that passes gets it."
+            for step in design.interventions
+            if not step.present and (step.after_trial or 0) >= shortest
+        ]
+    return notes
+
+
 def cohort_notes(design: Design) -> list[str]:
     """The design's departures from its source, and those of each model in its cohort."""
     grid = cells(design)
@@ -30,5 +46,5 @@ def cohort_notes(design: Design) -> list[str]:
         for cell in grid
         for text in cell.model.departures(cell.values)
     )
-    unused = (text for cell in one_for_each_design(grid) for text in ignored(cell.design))
+    unused = (text for cell in one_for_each_design(grid) for text in ignored_in_cohort(cell.design))
     return list(dict.fromkeys((*design.departures, *departures, *unused)))

@@ -238,7 +238,8 @@ class Cascade(SidedModel):
             Trace(names[item], cycles, race[cycles, moment.board.index(item)], item=item)
             for item in dict.fromkeys(moment.board)
         ]
-        return [Plot("The race on this trial", "Cycle", "Activity", traces, y_range=(0, 1)), heat]
+        title = "The race on this trial"
+        return [Plot(title, "Cycle", "Activity", traces, y_range=(0, 1), items=names), heat]
 
     def departures(self) -> list[str]:
         return [

@@ -5,14 +5,16 @@ import math
 import numpy as np
 
 from tiapp.charts import Chart, Heat
-from tiapp.models.base import Moment, Parameter, view
+from tiapp.models.base import Board, Moment, Parameter, view
 from tiapp.models.base.narration import change
 from tiapp.models.base.random import normal
 from tiapp.models.families.boards import different_items
 from tiapp.models.families.sides import TRIADS, SidedModel
-from tiapp.models.families.softmax import logistic, sharpness
-from tiapp.models.families.values import BOUNDED, bounded
+from tiapp.models.families.softmax import SoftmaxModel, logistic, sharpness
+from tiapp.models.families.values import bounded
 from tiapp.words import first_few
+
+_DIVERGED = 1000.0  # an error so large, when the targets are ±1, shows that learning has run away
 
 HELP = f"""\
 A small network that places each item in a space of hidden units, and compares two by their
@@ -36,7 +38,9 @@ With i on the left and j on the right, and s the logistic function:
 - W₁(m) gains A(m, i) D (w₂·D + e·D + e·(W₁(i) − W₁(m))) / (w₂·D + e·D), and then likewise for j.
 - The pending steps are then taken.
 
-{BOUNDED}
+If α is too large, each step overshoots by more than the last. A network is stopped, and says so,
+once an output misses its target by {_DIVERGED:,.0f}. In the preset `nelli2023` that happens at
+α = 0.1.
 
 {TRIADS}
 
@@ -60,7 +64,7 @@ PARAMETERS = (
     Parameter(
         "alpha",
         0.05,
-        "The size of each step down the gradient. From about 0.3 the steps overshoot.",
+        "The size of each step down the gradient. From about 0.1 learning can diverge.",
         label="Learning rate",
         symbol="α",
         grid=(0.0125, 0.025, 0.05, 0.1),
@@ -86,6 +90,7 @@ class KnowledgeAssembly(SidedModel):
     summary = "A network that moves related items together, and so links lists (Nelli et al. 2023)."
     help = HELP
     parameters = PARAMETERS
+    faults = ("The network's learning diverged. Lower its learning rate, alpha.",)
     gamma: float
     alpha: float
     hidden: int
@@ -99,6 +104,10 @@ class KnowledgeAssembly(SidedModel):
                 self.place[item, unit] = 0.025 * normal(self.stream) / math.sqrt(items)
         self.certainty = np.zeros((items, items))  # A
         self.place_step, self.read_out_step = np.zeros(self.hidden), np.zeros(self.hidden)  # D, e
+        self.diverged = False
+
+    def choose(self, board: Board) -> int:
+        return -1 if self.diverged else SoftmaxModel.choose(self, board)
 
     def compare(self, left: int, right: int) -> float:
         y = 0.0
@@ -113,6 +122,7 @@ class KnowledgeAssembly(SidedModel):
     def train(self, left: int, right: int, left_won: bool, share: float) -> None:
         place, read_out = self.place, self.read_out
         error = (1.0 if left_won else -1.0) - self.compare(left, right)
+        self.diverged |= abs(error) > _DIVERGED
         step = 2 * share * self.alpha * error
         for unit in range(self.hidden):
             active = max(place[left, unit] - place[right, unit], 0.0)

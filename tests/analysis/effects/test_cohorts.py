@@ -160,7 +160,7 @@ def test_each_effect_says_what_its_axes_show(results):
 def test_agents_stopped_by_a_fault_are_failures(puppet):
     results = puppet("11f", {"trials": 5, "until": {"correct": 4, "of": 4}}, agents=2)
     assert ours("failures", results)["mean"].to_dict() == {"a fault": 100, "in all": 100}
-    with pytest.raises(NotApplicable, match="Count rejected"):
+    with pytest.raises(NotApplicable, match=r"2 of 2 agents stopped early\. It gave up"):
         effect("pairs", results)
 
 

@@ -206,3 +206,9 @@ def test_published_figures_are_drawn_once_for_each_naming_of_the_items():
     chart = effect("pairs", {"a": ours, "b": ours, "c": theirs}).chart
     drawn = [chart.categories[int(each.x[0])] for each in chart.traces if each.published]
     assert drawn == ["BD", "QS"]
+
+
+def test_a_count_weighs_a_row_of_choices_but_not_a_trial():
+    trials = table("BD:BD").assign(count=[3, 1])  # as a model's own column might be called
+    assert means("pairs", tally(trials, FIVE)) == {"BD": 50}
+    assert means("pairs", tally(trials.drop(columns="trial"), FIVE)) == {"BD": 75}

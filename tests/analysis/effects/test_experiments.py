@@ -250,7 +250,7 @@ def test_the_curve_marks_phases_and_sessions_and_no_block_spans_a_reversal():
 
 
 def test_boundaries_are_medians_and_stop_where_groups_part(shuffled):
-    chart = effect("learning", shuffled, rejected=True).chart
+    chart = effect("learning", shuffled, rejected=True, align="first trial").chart
     ends = shuffled.phases.query("phase == 'Train'")["last_trial"]
     assert chart.bands[0].stop == ends.median() + 0.5 and "medians" in chart.note
     groups = {"a": {}, "b": {"set": {"p1.trials": 200}}}
@@ -301,3 +301,21 @@ def test_a_curve_ends_with_the_run_and_an_interval_of_trials_stays_above_0():
     results = tiapp.run(design_of(TRAIN, model={"name": "rl-elo"}), agents=2)
     (row,) = effect("criterion", results).rows
     assert row.n == 2 and row.low == 0 and row.high > 2 * row.mean
+
+
+def test_fresh_lists_are_aligned_unless_the_first_trial_is_asked_for(daily, shuffled):
+    assert means("learning", daily) == means("learning", daily, align="each list")
+    assert means("learning", shuffled) == means("learning", shuffled, align="each new order")
+    whole = means("learning", daily, align="first trial")
+    assert_curve(whole, rows := daily.trials.query("phase in ('Train', 'Again')"), rows["trial"])
+    assert means("sessions", daily, align="first trial") == means("sessions", daily)
+    unlike = effect("learning", {"lists": daily, "none": run(TRAIN)})
+    assert unlike.chart.x_label == "Trial" and unlike.table["group"].nunique() == 2
+
+
+def test_only_a_phase_that_is_run_as_sessions_has_sessions_to_criterion():
+    daily = TRAIN | {"name": "Daily", "trials": 16, "sessions": 30, "series": "reversed"}
+    easy = {"name": "Easy", "trials": 16, "sessions": 2, "until": {"correct": 1, "of": 16}}
+    groups = {"a": {}, "b": {"phases": [TRAIN | {"name": "Daily"}, easy]}}
+    found = means("criterion-sessions", run(TRAIN, daily, easy, groups=groups, sessions=2))
+    assert found.pop(("a", "Daily")) > 1 and found == {("a", "Easy"): 1, ("b", "Easy"): 1}

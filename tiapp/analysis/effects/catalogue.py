@@ -65,9 +65,12 @@ _CURVE = Layout(
 
 def _curve(definition: str, flag: int, layout: Layout) -> Effect:
     def find(groups: Groups, options: Options) -> Finding:
-        x_label = f"Trial from the start of {options.align}" if options.align else layout.x_label
+        align = options.align or curves.usual_alignment(groups.values())
         score = partial(curves.learning_curve, flag=flag)
-        return compare(groups, options, score, replace(layout, x_label=x_label))
+        if align == curves.FIRST_TRIAL:
+            return compare(groups, replace(options, align=None), score, layout)
+        aligned = replace(layout, x_label=f"Trial from the start of {align}")
+        return compare(groups, replace(options, align=align), score, aligned)
 
     return Effect(layout.title, definition, find)
 
@@ -226,7 +229,8 @@ def effect(
         score: The one of `SCORES` that they show.
         pool: Draw the groups as one, by rank where their items differ.
         align: Count the learning curve's trials from the start of this phase, or of "each list",
-            "each session" or "each new order".
+            "each session" or "each new order", or from the "first trial". By default fresh lists
+            are aligned, and so is an order that changes at a different trial for each agent.
     """
     if name not in EFFECTS:
         raise UserError(f"There is no effect “{name}”. {suggest(name, EFFECTS)}")
@@ -278,7 +282,7 @@ def _checked(tallies: Sequence[Tally], options: Options) -> Options:
         for name in given.get(key) or ():
             if name not in known:
                 raise UserError(f"{key}: there is no “{name}”. {suggest(name, known)}")
-    if options.align not in (None, *(starts := [*phases, *curves.ALIGNMENTS])):
+    if options.align not in (None, *(starts := [*phases, *curves.ALIGNMENTS, curves.FIRST_TRIAL])):
         raise UserError(
             f"align: there is no “{options.align}”. {suggest(str(options.align), starts)}"
         )

@@ -13,7 +13,7 @@ from tiapp.analysis.effects.tallying import tally, tally_part
 from tiapp.data.results import Frames, Progress, Results, stream
 from tiapp.design import Design
 from tiapp.design.boards import phase_boards
-from tiapp.design.notes import ignored
+from tiapp.design.notes import ignored_in_cohort
 from tiapp.design.settings import phase_value
 from tiapp.design.subjects import group_designs, subject_design
 from tiapp.engine import Cancelled, Simulation
@@ -51,7 +51,7 @@ def tally_cohort(
     simulation = Simulation(design.model_copy(update={"cohort": cohort}))
     _check_size(simulation)
     series = {cell.group: cell.design.series for cell in simulation.cells}
-    notes = tuple(dict.fromkeys(text for each in simulation.variants for text in ignored(each)))
+    notes = dict.fromkeys(text for each in simulation.variants for text in ignored_in_cohort(each))
 
     def digest(frames: Frames) -> tuple[Tally, bool]:
         """The tally, and whether its agents have finished."""
@@ -67,7 +67,7 @@ def tally_cohort(
         return counted, not agents.empty
 
     def described(counted: Tally) -> Tally:
-        return replace(_with_sweep(counted, design), ignored=notes)
+        return replace(_with_sweep(counted, design), ignored=tuple(notes))
 
     parts: list[Tally] = []
     unfinished: Tally | None = None

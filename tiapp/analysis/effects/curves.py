@@ -1,5 +1,6 @@
 """The learning curve, along the whole run or from the start of a phase, a list or a session."""
 
+from collections.abc import Iterable
 from functools import partial
 from itertools import pairwise
 
@@ -15,6 +16,7 @@ from tiapp.design.schema import WHAT_IF
 
 # What a curve can be aligned on besides a phase, and the field of `Course` that marks it.
 ALIGNMENTS = {"each list": "list", "each session": "session", "each new order": "series"}
+FIRST_TRIAL = "first trial"  # as an alignment: the whole run
 _POINT_TRIALS, _WIDEST, _FEWEST_POINTS = 120, 20, 6
 _MOST_RESTARTS, _MOST_POINTS = 20, 100
 _MARKED_AGENTS = 5_000  # enough to place a median on a plot
@@ -66,13 +68,19 @@ def alignments(tally: Tally) -> list[str]:
     return [*others, *(name for name in phases if name != WHAT_IF)]
 
 
-def usual_alignment(tally: Tally) -> str | None:
-    """What to align on where the whole run's curve would blur or hide the learning."""
+def usual_alignment(tallies: Iterable[Tally]) -> str:
+    """Where curves count their trials from by default. Tallies on one plot must agree on it."""
+    first, *others = {_usual_alignment(tally) for tally in tallies} or [FIRST_TRIAL]
+    return FIRST_TRIAL if others else first
+
+
+def _usual_alignment(tally: Tally) -> str:
+    """The first trial, unless the whole run's curve would blur or hide the learning."""
     if tally.course.bits is None:
-        return None
+        return FIRST_TRIAL
     if _applies(tally, "list"):
         return "each list"
-    return "each new order" if tally.reordered and not _restarts(tally) else None
+    return "each new order" if tally.reordered and not _restarts(tally) else FIRST_TRIAL
 
 
 def _applies(tally: Tally, field: str) -> bool:

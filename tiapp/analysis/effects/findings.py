@@ -11,6 +11,7 @@ from scipy.special import stdtrit
 from tiapp.analysis.effects.counts import GROUP, Tally, ratio
 from tiapp.analysis.effects.landmarks import Landmarks
 from tiapp.charts import Chart, Style
+from tiapp.data.results import fault_note
 from tiapp.errors import UserError, suggest
 from tiapp.models import get_model, model_names
 from tiapp.words import counted, unique_labels
@@ -199,9 +200,8 @@ def sample_note(tallies: Sequence[Tally], n: int, everyone: bool) -> str:
         return f"{text}; no criterion."
     if not (rejected := sum(int((~tally.passed).sum()) for tally in tallies)):
         return f"{text}; none was rejected."
-    if everyone:
-        return f"{text}; rejected agents count."
-    return f"{text}; {rejected:,} rejected left out."
+    text += "; rejected agents count." if everyone else f"; {rejected:,} rejected left out."
+    return " ".join([text, *filter(None, (fault_note(tally.agents) for tally in tallies))])
 
 
 def phases_note(phases: Sequence[str]) -> str:
@@ -211,6 +211,8 @@ def phases_note(phases: Sequence[str]) -> str:
 
 def no_scores(tally: Tally, values: np.ndarray) -> NotApplicable:
     """Why no agent that counts has one of these scores."""
+    if "fault" in tally.agents and tally.agents["fault"].notna().all():
+        return NotApplicable(fault_note(tally.agents))
     if np.isnan(values).all():
         return NotApplicable(f"No {tally.noun} has a score for this.")
     return NotApplicable(ONLY_REJECTED)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from tiapp.analysis.effects.counts import Tally, ratio
-from tiapp.analysis.effects.curves import ALIGNMENTS
+from tiapp.analysis.effects.curves import ALIGNMENTS, FIRST_TRIAL
 from tiapp.analysis.effects.findings import NotApplicable, Options, Scores
 
 _NO_SESSIONS = "These trials are not in sessions."
@@ -24,7 +24,9 @@ def accuracy_by_session(tally: Tally, options: Options) -> Scores:
         raise NotApplicable(_NO_SESSIONS)
     stretches, names, agents = tally.course.stretches, tally.outcomes.phase_names, len(tally.agents)
     session, phases = stretches["session"], []
-    if options.align and (options.align in names or options.align not in ALIGNMENTS):
+    if options.align and (
+        options.align in names or options.align not in (*ALIGNMENTS, FIRST_TRIAL)
+    ):
         phases = [options.align]
         stretches = stretches[np.array([name in phases for name in names])[stretches["phase"]]]
         by_agent = pd.Series(stretches["session"]).groupby(stretches["agent"])
@@ -49,7 +51,17 @@ def sessions_to_criterion(tally: Tally, options: Options) -> Scores:
     ends = _criteria(tally)
     if "sessions" not in ends or not (ends["sessions"][ends["passed"].notna()] > 1).any():
         raise NotApplicable("No phase with a criterion took more than one session.")
-    return trials_to_criterion(tally, options, "sessions")
+    scores = trials_to_criterion(tally, options, "sessions")
+    for rows, own in tally.groups or [(np.arange(len(tally.agents)), tally)]:
+        scores.values[np.ix_(rows, ~np.isin(scores.levels, _phases_in_sessions(own)))] = np.nan
+    return scores
+
+
+def _phases_in_sessions(tally: Tally) -> list[str]:
+    """The phases in which a new session began, other than by going round all the phases again."""
+    phase = tally.course.stretches["phase"]
+    began = tally.course.changes("session") & (phase >= np.roll(phase, 1))
+    return [tally.outcomes.phase_names[k] for k in np.unique(phase[began])]
 
 
 def trials_to_criterion(tally: Tally, options: Options, unit: str = "trials") -> Scores:

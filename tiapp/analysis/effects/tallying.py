@@ -87,7 +87,7 @@ def tally_part(
     if not (outcomes.board == outcomes.choice[:, None]).any(axis=1).all():
         raise UserError("The table has a choice that was not on the board. Check its columns.")
     entry, entries = pd.factorize(agent * kinds + outcome, size_hint=len(agent) // 8)
-    weights = numbers("count") if "count" in trials else None
+    weights = numbers("count") if "count" in trials and "trial" not in trials else None
     measures = {}
     for name in (name for name in MEASURES if name in trials):
         known = np.isfinite(values := numbers(name))

@@ -24,7 +24,7 @@ PAGES = {
     SWEEP: "heat-map sweep",
 }
 _STARTS = {
-    "": "First trial",
+    "first trial": "First trial",
     "each list": "Each list",
     "each session": "Each session",
     "each new order": "New order",
@@ -112,15 +112,15 @@ def effect_options(options: Mapping[str, Any]) -> Any:
         across=[key for key in (options["rows"], options["columns"]) if key],
         score=options["score"],
         pool=options["pool"],
-        align=options["align"] or None,
+        align=options["align"],
     )
 
 
 def _alignments(tallies: Sequence["Tally"]) -> Choices:
     """The default comes first."""
-    from tiapp.analysis.effects.curves import alignments, usual_alignment
+    from tiapp.analysis.effects.curves import FIRST_TRIAL, alignments, usual_alignment
 
-    names = [usual_alignment(tallies[0]) or "", "", *(n for t in tallies for n in alignments(t))]
+    names = [usual_alignment(tallies), FIRST_TRIAL, *(n for t in tallies for n in alignments(t))]
     return {name: _STARTS.get(name, name) for name in names}
 
 

@@ -22,7 +22,7 @@ _NOT_PARAMETERS = (
 )
 _NOT_COLUMNS = (
     "agent trial phase item_1 item_2 item_3 position_1 position_2 position_3 choice correct "
-    "rewarded distance has_end_item forced intended correction"
+    "rewarded distance has_end_item forced intended correction rank_1 rank_2 rank_3 run"
 )
 _MOST_WORDS = 127
 
