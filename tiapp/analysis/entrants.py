@@ -36,7 +36,7 @@ class Entrant:
 def entrants(
     models: Sequence[str | ModelChoice] | None = None, settings: Mapping[str, Any] | None = None
 ) -> list[Entrant]:
-    """A row for each model, or for all, with large networks last. Two-tier has one a reading.
+    """A row for each model, or for all, with large networks last. Two-tier gets two rows.
 
     A key of `settings` is a parameter, for every model that has it, or MODEL.PARAMETER for one.
     """

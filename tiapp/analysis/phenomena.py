@@ -10,7 +10,7 @@ import numpy as np
 from tiapp.analysis.effects import SCORES, Options, Tally, estimate
 
 Data = dict[str, Any]
-Effect = tuple[float, float, float]  # its size, and the ends of its 95% interval
+EffectSize = tuple[float, float, float]  # its size, and the ends of its 95% interval
 TEST = "Test"
 LEARNED = 70  # the least percentage right, on every premise, of an agent that has learned
 
@@ -20,7 +20,7 @@ class Phenomenon:
     title: str
     definition: str  # of the effect, which is 0 where the phenomenon is absent
     design: Data  # without a model
-    measure: Callable[[Tally], Effect]
+    measure: Callable[[Tally], EffectSize]
     margin: float = 2.0  # what the whole interval must clear, so that a trifle does not count
     reversible: bool = True  # an effect below 0 is the opposite phenomenon
     of_learning: bool = False  # means nothing for a model that is handed the premises
@@ -120,7 +120,7 @@ EXCEPTION = _design(
 )
 
 
-def _mean(values: np.ndarray, kind: str = "number", less: float = 0.0) -> Effect:
+def _mean(values: np.ndarray, kind: str = "number", less: float = 0.0) -> EffectSize:
     found = estimate(values.reshape(-1, 1), kind)
     return found.mean[0] - less, found.low[0] - less, found.high[0] - less
 
@@ -135,25 +135,25 @@ def _right(tally: Tally) -> dict[str, np.ndarray]:
     return dict(zip(boards, tally.percent(level, len(boards), outcomes.correct).T, strict=True))
 
 
-def _above(baseline: float, *boards: str) -> Callable[[Tally], Effect]:
-    def measure(tally: Tally) -> Effect:
+def _above(baseline: float, *boards: str) -> Callable[[Tally], EffectSize]:
+    def measure(tally: Tally) -> EffectSize:
         right = _right(tally)
         return _mean(np.mean([right[board] for board in boards], axis=0), "percent", baseline)
 
     return measure
 
 
-def _score(name: str) -> Callable[[Tally], Effect]:
+def _score(name: str) -> Callable[[Tally], EffectSize]:
     return lambda tally: _mean(SCORES[name].of(tally, Options(phases=[TEST])).values)
 
 
-def _triad_errors(tally: Tally) -> Effect:
+def _triad_errors(tally: Tally) -> EffectSize:
     right = _right(tally)
     gaps = [right[t[:2]] * right[t[::2]] / 100 - right[t] for t in _boards("ABCDE", 3)]
     return _mean(np.mean(gaps, axis=0))
 
 
-def _exception(tally: Tally) -> Effect:
+def _exception(tally: Tally) -> EffectSize:
     """Each half alone is easy, so the effect is the lesser of the two."""
     halves = _above(200 / 3, "CD", "DE", "CE")(tally), _above(50, "BF")(tally)
     effect, low, high = map(min, *halves)
@@ -164,7 +164,7 @@ def _learned(tally: Tally) -> np.ndarray:
     return 100.0 * (np.min(list(_right(tally).values()), axis=0) >= LEARNED)
 
 
-def _benefit(tally: Tally) -> Effect:
+def _benefit(tally: Tally) -> EffectSize:
     """The difference between two shares, with Newcombe's interval."""
     learned, in_runs = _learned(tally), tally.agents["Runs.run"].to_numpy(int) > 1
     (a, a_low, a_high), (b, b_low, b_high) = (

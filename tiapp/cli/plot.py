@@ -11,8 +11,6 @@ from tiapp.errors import UserError, prefixed, require_known
 if TYPE_CHECKING:
     from tiapp.analysis.effects import Tally
 
-_USUAL_AGENTS = 100
-
 
 def command(
     source: Annotated[str, typer.Argument(help="A design, a preset, or a folder of results.")],
@@ -73,12 +71,11 @@ def _tally(source: str, agents: int | None, jobs: int | None) -> "Tally":
     from tiapp.analysis import tally, tally_cohort
     from tiapp.data.importing import read_trials
     from tiapp.design import load_design, preset_names, with_cohort
+    from tiapp.design.edits import with_usual_agents
 
     path = Path(source).expanduser()
     if source in preset_names() or not path.exists() or path.suffix == ".toml":
-        design = load_design(source)
-        alone = design.cohort.agents == 1 and not design.model.declaration.needs_compiling
-        agents = _USUAL_AGENTS if agents is None and alone else agents
+        design = with_usual_agents(load_design(source))
     elif all((path / name).is_file() for name in ("agents.csv", "design.toml")):
         design = load_design(path / "design.toml")
     elif agents is None:

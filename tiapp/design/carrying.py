@@ -140,7 +140,7 @@ def _carried_phase(phase: Data, old: Series, new: Series, follow: dict[str, str]
         result["boards"] = entries
         if before:
             before, after = before + _extra_weight(phase), after + _extra_weight(result)
-    return _stretched(result, after / before) if before and after else result
+    return _scaled_length(result, after / before) if before and after else result
 
 
 def _extra_weight(phase: Data) -> int:
@@ -184,7 +184,7 @@ def _count(series: Series, kind: str) -> int:
 
 
 def same_premises(boards: NamedBoards, old: Series, new: Series) -> NamedBoards | None:
-    """If `boards` are all the premises, or those of one list, the like in the new series."""
+    """If `boards` are all the premises, or those of one list, the same in the new series."""
     shown = [set(board) for board in boards]
     groups: list[tuple[Sequence[Sequence[str]], Sequence[Sequence[str]]]] = []
     for chain in old.chains:  # a list goes on as the one that keeps most of its items
@@ -204,7 +204,7 @@ def _premises(chains: Sequence[Sequence[str]]) -> NamedBoards:
     return [list(pair) for pair in dict.fromkeys(p for chain in chains for p in pairwise(chain))]
 
 
-def _stretched(phase: Data, factor: float) -> Data:
+def _scaled_length(phase: Data, factor: float) -> Data:
     def scaled(number: int) -> int:
         return min(max(1, round(number * factor)), limits.TRIALS)
 

@@ -8,6 +8,7 @@ from tiapp.design.schema import Design, Intervention
 from tiapp.design.settings import with_values
 from tiapp.design.subjects import group_design, subject_design
 from tiapp.design.validation import parse_design
+from tiapp.models import get_model
 
 
 def changed(design: Design, **fields: Any) -> Design:
@@ -19,6 +20,16 @@ def with_cohort(design: Design, **fields: Any) -> Design:
     """`design` with these keys of its cohort replaced. None leaves a key as it is."""
     given = {key: value for key, value in fields.items() if value is not None}
     return changed(design, cohort=design.cohort.model_dump() | given)
+
+
+def with_usual_agents(design: Design) -> Design:
+    """`design`, with enough agents for a plot if it describes only one: 100, or 10 networks."""
+    if design.cohort.agents > 1 or design.cohort.sweep:
+        return design
+    settings = [group.set or {} for group in design.groups.values()] or [{}]
+    slow = any(get_model(own.get("model", design.model.name)).needs_compiling for own in settings)
+    cohort = design.cohort.model_copy(update={"agents": 10 if slow else 100})
+    return design.model_copy(update={"cohort": cohort})
 
 
 def compared(design: Design) -> Design | None:

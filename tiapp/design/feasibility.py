@@ -48,7 +48,7 @@ def _in_group(problem: Problem, name: str, group: Design) -> Problem:
 
 
 def lost_premises(design: Design, name: str, group: Design) -> Iterator[Problem]:
-    """Listed boards that teach in the design, but are silent probes under the group's series."""
+    """Listed boards that get feedback in the design, but none under the group's series."""
     if design.groups[name].phases:
         return
     orders = zip(design.phase_series, group.phase_series, strict=True)

@@ -59,7 +59,7 @@ def in_group(data: Data, name: str, change: Change) -> Data:
 
 
 def in_every_group(data: Data, change: Change) -> Data:
-    """The design after `change`. A group whose boards kept to the ranks goes on doing so."""
+    """The design after `change`. A group's boards go on matching the design's by rank."""
     after = change(data)
     if after["series"] != data["series"] or after["phases"] == data["phases"]:
         return after
@@ -164,6 +164,7 @@ def _needs_own_phases(usual: list[Data], own: list[Data], had_them: bool) -> boo
 
 
 def _following(group: Data, before: Data, after: Data) -> Data:
+    """The group, with the design's change to its boards or orders repeated on its own series."""
     settings = dict(group.get("set", {}))
     with suppress(UserError):  # a phase's boards or order are half typed
         was, now = (phase_settings(each["phases"]) for each in (before, after))

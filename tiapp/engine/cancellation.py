@@ -63,7 +63,7 @@ class Slicer:
             size, began = min(self._size, steps - done), time.perf_counter()
             yield range(done, done + size)
             fitting = size * self._seconds / max(time.perf_counter() - began, 1e-9)
-            if size == self._size or fitting < size:  # a short, quick piece shows nothing
+            if size == self._size or fitting < size:  # a short last piece says little of the speed
                 self._size = max(1, min(int(fitting), _MOST_GROWTH * size))
             done += size
 

@@ -24,7 +24,7 @@ _CHECKPOINT_BYTES = 192 * 2**20
 _MOST_CHECKPOINTS = 4096
 _SLICE_SECONDS = 0.002  # short, since the window steps a session between two of its frames
 
-_compiled: set[Model] = set()  # whose later sessions can start fast
+_compiled: set[Model] = set()  # the models whose later sessions can start compiled
 
 
 @dataclass(frozen=True, eq=False)

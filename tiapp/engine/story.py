@@ -187,7 +187,7 @@ def _outcome(moment: Moment, model: Model, amount: float, replayed: bool) -> lis
 def _learning(
     moment: Moment, model: Model, before: Chances, by_item: Callable[[np.ndarray], Chances]
 ) -> str:
-    """What it likes is what it would take. Failing a change in that, its variables are asked."""
+    """How the trial changed the model's chances on this board or, failing that, its variables."""
     if model.pretrained:
         return "This model does not learn."
     if moment.rewarded is None:

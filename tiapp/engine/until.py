@@ -55,7 +55,7 @@ def phase_end(session: Session, start: int, stop: int, cancel: Cancel) -> int | 
 
 
 def stack_change(session: Session, start: int, stop: int, cancel: Cancel) -> int | None:
-    """Another order of rules, or another action. Rules change only when something observed does."""
+    """A change in the rules' order or actions. Only trials that moved a variable are checked."""
     observed = np.nan_to_num(session.history.observed[max(start - 1, 0) : stop], nan=np.inf)
     moved = (observed[1:] != observed[:-1]).any(axis=(1, 2))
     edits = (trial for trial, _ in session.interventions)

@@ -1,4 +1,4 @@
-"""Bryson and Leong's one-tier model: a weight an item, and the highest is taken."""
+"""Bryson and Leong's one-tier model: each item has a weight, and the highest is taken."""
 
 import numpy as np
 

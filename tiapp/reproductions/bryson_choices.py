@@ -23,8 +23,8 @@ from tiapp.reproductions.bryson_agents import (
 )
 from tiapp.reproductions.cohorts import (
     CohortCache,
-    Outcome,
     Reproduction,
+    RowsAndCharts,
     plot_rows,
     preset,
     took_first,
@@ -44,7 +44,7 @@ def _stacks(design: Design) -> list[str]:
     return [format_stack(stack, design.series.names) for stack in correct_stacks(design.task)]
 
 
-def triads(cohorts: CohortCache) -> Outcome:
+def triads(cohorts: CohortCache) -> RowsAndCharts:
     design, paper = preset("bryson2007-exp2"), PAPER["triads"]
     boards = ["".join(board) for board in combinations(NAMES, 3)]
     each = [exact(design, boards, "rule-stack", stack=stack) for stack in _stacks(design)]
@@ -65,7 +65,7 @@ def triads(cohorts: CohortCache) -> Outcome:
     return rows, [plot_rows("Choices on triads", "Item", "Choices (%)", rows, RANKS, others)]
 
 
-def binary_sampling(cohorts: CohortCache) -> Outcome:
+def binary_sampling(cohorts: CohortCache) -> RowsAndCharts:
     rows, labels, printed, monkeys = [], [], [], []
     for board, paper in PAPER["boards"].items():
         chances = exact(preset("bryson2007-exp2"), [board], "binary-sampling")[0]
@@ -78,7 +78,7 @@ def binary_sampling(cohorts: CohortCache) -> Outcome:
     return rows, [plot_rows("Binary sampling", "Choice", "Choices (%)", rows, labels, others)]
 
 
-def experiment_4(cohorts: CohortCache) -> Outcome:
+def experiment_4(cohorts: CohortCache) -> RowsAndCharts:
     design, table = preset("bryson2007-exp4"), PAPER["table_3"]
     pairs = table["pairs"]
 

@@ -8,7 +8,7 @@ from tiapp.charts import Band, Plot, Trace
 from tiapp.data.results import Results
 from tiapp.design import with_cohort
 from tiapp.reproductions.bryson_agents import correct_heads, heads
-from tiapp.reproductions.cohorts import CohortCache, Outcome, Reproduction, preset
+from tiapp.reproductions.cohorts import CohortCache, Reproduction, RowsAndCharts, preset
 from tiapp.reproductions.verdicts import by_picking
 
 
@@ -46,7 +46,7 @@ KINDS: dict[int, tuple[str, Callable[[Results], pd.Series]]] = {
 }
 
 
-def figures(cohorts: CohortCache) -> Outcome:
+def figures(cohorts: CohortCache) -> RowsAndCharts:
     rows, charts = [], []
     for number, (words, is_of_kind) in KINDS.items():
         design = preset(f"bryson2007-fig{number}")

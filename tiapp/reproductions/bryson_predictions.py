@@ -22,9 +22,10 @@ from tiapp.reproductions.bryson_agents import (
     rules_of,
 )
 from tiapp.reproductions.cohorts import (
+    AGAINST_CHANCE,
     CohortCache,
-    Outcome,
     Reproduction,
+    RowsAndCharts,
     by_board,
     plot_rows,
     preset,
@@ -71,7 +72,7 @@ def _misordered(cohorts: CohortCache) -> list[Row]:
     return rows
 
 
-def predictions(cohorts: CohortCache) -> Outcome:
+def predictions(cohorts: CohortCache) -> RowsAndCharts:
     rows, bars = [*_attention(cohorts), *_misordered(cohorts)], []
     # The new item stands in a list of its own, so that no board with it has a right answer.
     series = [" > ".join(NAMES), "N > O"]
@@ -96,13 +97,12 @@ def predictions(cohorts: CohortCache) -> Outcome:
         "Took the new item (%)",
         bars,
         list(NAMES),
-        y_range=(0, 100),
-        levels={"chance": 50},
+        **AGAINST_CHANCE,
     )
     return rows, [chart]
 
 
-def latency(cohorts: CohortCache) -> Outcome:
+def latency(cohorts: CohortCache) -> RowsAndCharts:
     rows = []
     plotted = {f"Two-tier, {label}": _tested(cohorts, order) for order, label in ORDERS.items()}
     plotted["One-tier, DE first"] = _tested(cohorts, "de", model="one-tier", on_reward="add")

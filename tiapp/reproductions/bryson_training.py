@@ -23,7 +23,7 @@ from tiapp.reproductions.bryson_agents import (
     rules_of,
     wrong_premises,
 )
-from tiapp.reproductions.cohorts import CohortCache, Outcome, Reproduction, plot_rows, preset
+from tiapp.reproductions.cohorts import CohortCache, Reproduction, RowsAndCharts, plot_rows, preset
 from tiapp.reproductions.verdicts import (
     Row,
     by_claim,
@@ -53,7 +53,7 @@ def last_change(results: Results) -> pd.Series:
     return weights["trial"][moved].groupby(weights["agent"]).max()
 
 
-def experiment_1(cohorts: CohortCache) -> Outcome:
+def experiment_1(cohorts: CohortCache) -> RowsAndCharts:
     rows, paper = [], PAPER["experiment_1"]
     settling, restless = {}, {}
     for reading, on_reward in _ONE_TIER_READINGS.items():
@@ -95,7 +95,7 @@ def experiment_1(cohorts: CohortCache) -> Outcome:
     ]
 
 
-def table_2(cohorts: CohortCache) -> Outcome:
+def table_2(cohorts: CohortCache) -> RowsAndCharts:
     table, totals = PAPER["table_2"], []
     cells: dict[str, list[Row]] = {key: [] for key in _COLUMNS}
     for reading in READINGS:
@@ -120,7 +120,7 @@ def table_2(cohorts: CohortCache) -> Outcome:
     return [*totals, *(row for rows in cells.values() for row in rows)], charts
 
 
-def failures(cohorts: CohortCache) -> Outcome:
+def failures(cohorts: CohortCache) -> RowsAndCharts:
     rows, each = [], []
     for reading in READINGS:
         runs = [phased(cohorts, reading, order) for order in ORDERS]
@@ -148,7 +148,7 @@ def failures(cohorts: CohortCache) -> Outcome:
     return rows, [chart]
 
 
-def experiment_2(cohorts: CohortCache) -> Outcome:
+def experiment_2(cohorts: CohortCache) -> RowsAndCharts:
     rows, census, by_pair = [], [], []
     inner, solved = PAPER["inner_rules"], PAPER["table_2"]["random"]
     for reading in READINGS:

@@ -22,7 +22,7 @@ from tiapp.reproductions.cohorts import CohortCache, Reproduction
 from tiapp.reproductions.report import Report, Section
 
 SEED = 2007  # nothing was tuned on it
-_SMALL = 2  # a reproduction's work apart from networks, in networks
+_SMALL = 2  # a reproduction's other work, counted as so many networks
 
 REPRODUCTIONS: dict[str, Reproduction] = {
     each.name: each

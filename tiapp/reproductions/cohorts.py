@@ -16,7 +16,8 @@ from tiapp.engine import Cancelled
 from tiapp.engine.cancellation import Cancel, check_cancelled
 from tiapp.reproductions.verdicts import Row
 
-Outcome = tuple[Sequence[Row], Sequence[Chart]]
+RowsAndCharts = tuple[Sequence[Row], Sequence[Chart]]
+AGAINST_CHANCE: dict[str, Any] = {"y_range": (0, 100), "levels": {"chance": 50}}  # for a plot
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Reproduction:
     name: str
     title: str
     method: str
-    compute: Callable[["CohortCache"], Outcome]
+    compute: Callable[["CohortCache"], RowsAndCharts]
     networks: int = 0  # how many it trains, which is most of the work
 
 
@@ -116,7 +117,7 @@ def plot_rows(
         low, high = np.transpose([row.ours.bounds for row in own])
         traces.append(Trace(name, x, [row.ours.value for row in own], low, high, "bars"))
     if others is None:
-        printed = [row.published for row in own if row.published is not None]
+        printed = [row.published for row in variants[rows[-1].variant] if row.published is not None]
         others = {"Paper": printed} if printed else {}
     traces += [Trace(name, x, y, style="points", published=True) for name, y in others.items()]
     return Plot(title, x_label, y_label, traces, categories, **options)

@@ -5,9 +5,10 @@ import pandas as pd
 from tiapp.analysis.published import published
 from tiapp.design import Design, group_design, with_settings
 from tiapp.reproductions.cohorts import (
+    AGAINST_CHANCE,
     CohortCache,
-    Outcome,
     Reproduction,
+    RowsAndCharts,
     plot_rows,
     preset,
     took_first,
@@ -24,7 +25,7 @@ def _premises(cohorts: CohortCache, design: Design) -> pd.Series:
     return took_first(trials_of(cohorts, design, _FEW, "Test"))[_PREMISES].mean(axis=1)
 
 
-def lesion(cohorts: CohortCache) -> Outcome:
+def lesion(cohorts: CohortCache) -> RowsAndCharts:
     groups = {group: group_design(preset("frank2003"), group) for group in PAPER["percent"]}
     right = {
         group: took_first(trials_of(cohorts, design, _NETWORKS, "Test"))
@@ -39,15 +40,7 @@ def lesion(cohorts: CohortCache) -> Outcome:
         ]
         rows += [*probes, Row("The premises", label, mean(own[_PREMISES].mean(axis=1)))]
         charts.append(
-            plot_rows(
-                label,
-                "Pair",
-                "Right (%)",
-                probes,
-                PAPER["pairs"],
-                y_range=(0, 100),
-                levels={"chance": 50},
-            )
+            plot_rows(label, "Pair", "Right (%)", probes, PAPER["pairs"], **AGAINST_CHANCE)
         )
     gain = difference(right["intact"]["BE"], right["lesioned"]["BE"], "points")
     rows.append(by_claim("BE", "Intact less lesioned", gain, "the hippocampus helps", above=0))
@@ -70,6 +63,6 @@ REPRODUCTIONS = (
         "ours, chosen on other seeds so that the premises are learned. The hippocampus alone is a "
         "network whose cortex does not learn, and whose recall is strong.",
         lesion,
-        (2 * _NETWORKS + 2 * _FEW),
+        2 * _NETWORKS + 2 * _FEW,
     ),
 )

@@ -5,8 +5,8 @@ import pandas as pd
 from tiapp.design import Design, changed, group_design, with_settings
 from tiapp.reproductions.cohorts import (
     CohortCache,
-    Outcome,
     Reproduction,
+    RowsAndCharts,
     plot_rows,
     preset,
     trials_of,
@@ -26,7 +26,7 @@ def _inference(cohorts: CohortCache, design: Design, group: str) -> pd.DataFrame
     return 100 * probes.pivot_table("correct", "agent", "phase", observed=True).astype(float)
 
 
-def change_of_rank(cohorts: CohortCache) -> Outcome:
+def change_of_rank(cohorts: CohortCache) -> RowsAndCharts:
     groups = {group: group_design(preset("graham2025"), group) for group in _MOVED}
     usual = groups["up"].model.declaration.defaults()
     half = usual["alpha"] / 2

@@ -7,8 +7,8 @@ import numpy as np
 from tiapp.design import group_design
 from tiapp.reproductions.cohorts import (
     CohortCache,
-    Outcome,
     Reproduction,
+    RowsAndCharts,
     by_board,
     plot_rows,
     preset,
@@ -29,7 +29,7 @@ def limit(conjunctivity: float, items: int, better: int, worse: int) -> float:
     return gap / (math.sinh(middle * rate) - math.sinh((middle - 1) * rate))
 
 
-def margins(cohorts: CohortCache) -> Outcome:
+def margins(cohorts: CohortCache) -> RowsAndCharts:
     design = preset("lippl2024", {"Training.trials": _TRIALS})
     names, rows, charts = design.series.names, [], []
     for group in design.groups:

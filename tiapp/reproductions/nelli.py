@@ -5,9 +5,10 @@ from itertools import combinations, product
 from tiapp.analysis.published import published
 from tiapp.design import group_design
 from tiapp.reproductions.cohorts import (
+    AGAINST_CHANCE,
     CohortCache,
-    Outcome,
     Reproduction,
+    RowsAndCharts,
     plot_rows,
     preset,
     took_first,
@@ -24,7 +25,7 @@ _BETWEEN = ["".join(pair) for pair in product(_UPPER, _LOWER)]
 _MISLEADING = [a + b for a, b in product("CDE", "HIJ") if _UPPER.index(a) > _LOWER.index(b)]
 
 
-def linking(cohorts: CohortCache) -> Outcome:
+def linking(cohorts: CohortCache) -> RowsAndCharts:
     design, rows, plotted = preset("nelli2023"), [], []
     for group in design.groups:
         own, label = group_design(design, group), group.capitalize()
@@ -62,8 +63,7 @@ def linking(cohorts: CohortCache) -> Outcome:
         plotted,
         ["Before the link", "After it", "After it: misleading pairs"],
         others={},
-        y_range=(0, 100),
-        levels={"chance": 50},
+        **AGAINST_CHANCE,
     )
     return rows, [chart]
 

@@ -5,8 +5,8 @@ import numpy as np
 from tiapp.design import changed, with_settings
 from tiapp.reproductions.cohorts import (
     CohortCache,
-    Outcome,
     Reproduction,
+    RowsAndCharts,
     by_board,
     plot_rows,
     preset,
@@ -32,7 +32,7 @@ def _criterion(cohorts: CohortCache) -> list[Row]:
     ]
 
 
-def latencies(cohorts: CohortCache) -> Outcome:
+def latencies(cohorts: CohortCache) -> RowsAndCharts:
     claims, by_distance, by_premise = [], [], []
     premises = [_ITEMS[at : at + 2] for at in range(5)]
     for question, items in (("Longer?", _ITEMS), ("Shorter?", _ITEMS[::-1])):

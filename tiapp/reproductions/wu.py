@@ -14,13 +14,15 @@ from tiapp.design.boards import sets_in
 from tiapp.engine import Session
 from tiapp.models.ca3.views import before_and_after, context_length
 from tiapp.reproductions.cohorts import (
+    AGAINST_CHANCE,
     CohortCache,
-    Outcome,
     Reproduction,
+    RowsAndCharts,
     by_board,
     plot_rows,
     preset,
     took_first,
+    trials_of,
 )
 from tiapp.reproductions.verdicts import Figure, Row, by_claim, by_means, by_print, mean
 
@@ -42,11 +44,10 @@ _PROTOCOLS = {
 
 def tests_of(cohorts: CohortCache, design: Design, networks: int = NETWORKS) -> pd.DataFrame:
     """The trials of the last phase."""
-    trials = cohorts.cohort(design, networks, "trials").trials
-    return trials[trials["phase"] == design.phases[-1].name]
+    return trials_of(cohorts, design, networks, design.phases[-1].name)
 
 
-def table_2(cohorts: CohortCache) -> Outcome:
+def table_2(cohorts: CohortCache) -> RowsAndCharts:
     rows, plotted, table, about = [], {}, PAPER["table_2"], PAPER["activity"]
     for name in _IN_TABLE:
         design, label = preset(name), _PROTOCOLS[name]
@@ -72,7 +73,7 @@ def table_2(cohorts: CohortCache) -> Outcome:
     return rows, [effect("pairs", plotted, phases="test", rejected=True).chart]
 
 
-def figure_1(cohorts: CohortCache) -> Outcome:
+def figure_1(cohorts: CohortCache) -> RowsAndCharts:
     pairs: list[list[Raster]] = []
     for agent in range(1, _WATCHED_NETWORKS + 1):
         design = with_cohort(preset("wu2001"), seed=cohorts.seed, first_agent=agent, agents=1)
@@ -95,7 +96,7 @@ def figure_1(cohorts: CohortCache) -> Outcome:
     ]
 
 
-def figure_2(cohorts: CohortCache) -> Outcome:
+def figure_2(cohorts: CohortCache) -> RowsAndCharts:
     tests = tests_of(cohorts, preset("wu2001"))
     raw, normalised = (
         {group: boards[pairs].mean(axis=1) for group, pairs in _GROUPS.items()}
@@ -158,7 +159,7 @@ def took_earlier(
     return mean(earlier[np.isin(np.char.add(*items.T), pairs)].groupby(tests["agent"]).mean())
 
 
-def controls(cohorts: CohortCache) -> Outcome:
+def controls(cohorts: CohortCache) -> RowsAndCharts:
     rows = []
     for name, label in _PROTOCOLS.items():
         networks = NETWORKS if name == "wu2001" else _FEW
@@ -174,8 +175,7 @@ def controls(cohorts: CohortCache) -> Outcome:
         "Took the earlier letter (%)",
         rows,
         ["Usual rewards", "Rewards reversed"],
-        y_range=(0, 100),
-        levels={"chance": 50},
+        **AGAINST_CHANCE,
         note="The six untrained pairs without an end item.",
     )
     for measure, design in {

@@ -11,18 +11,18 @@ from tiapp.analysis.effects import census, curves, learning, overlays, pairs, sw
 from tiapp.analysis.effects.cohorts import tally_results
 from tiapp.analysis.effects.comparing import compare
 from tiapp.analysis.effects.counts import DIFFERENCE, LATENCY, STRENGTH, Tally
-from tiapp.analysis.effects.course import NON_NEIGHBOURS, TAUGHT
 from tiapp.analysis.effects.findings import (
     Finding,
-    Groups,
-    Layout,
     NotApplicable,
     Options,
     Overlay,
+    PlotLayout,
     Scores,
+    Tallies,
 )
 from tiapp.analysis.effects.grouping import in_each_group, of_each_group
 from tiapp.analysis.effects.scores import available_scores
+from tiapp.analysis.effects.timelines import NON_NEIGHBOURS, TAUGHT
 from tiapp.data.results import Results
 from tiapp.errors import UserError, suggest
 
@@ -35,13 +35,13 @@ _DISTANCE = "Distance in rank (1 is a premise)"
 class Effect:
     title: str
     definition: str
-    find: Callable[[Groups, Options], Finding]
+    find: Callable[[Tallies, Options], Finding]
 
 
 def _plotted(
     definition: str,
     score: Callable[[Tally, Options], Scores],
-    layout: Layout,
+    layout: PlotLayout,
     published: Callable[[Tally], Sequence[Overlay]] = lambda tally: (),
 ) -> Effect:
     find = partial(compare, score=score, layout=layout, overlays=published)
@@ -51,26 +51,26 @@ def _plotted(
 def _of_boards(
     definition: str,
     score: Callable[[Tally, Options], Scores],
-    layout: Layout,
+    layout: PlotLayout,
     published: Callable[[Tally], Sequence[Overlay]] = lambda tally: (),
 ) -> Effect:
-    """An effect on the boards that count, which each group has its own of."""
+    """An effect that is scored in each group alone, since groups may differ in their boards."""
     return _plotted(definition, in_each_group(score), layout, of_each_group(published))
 
 
-_CURVE = Layout(
+_CURVE = PlotLayout(
     "Learning curve", "Trial", "Premises right (%)", "line", chance=50, numeric=True, quorum=0.5
 )
 
 
-def _curve(definition: str, flag: int, layout: Layout) -> Effect:
-    def find(groups: Groups, options: Options) -> Finding:
-        align = options.align or curves.usual_alignment(groups.values())
+def _curve(definition: str, flag: int, layout: PlotLayout) -> Effect:
+    def find(tallies: Tallies, options: Options) -> Finding:
+        align = options.align or curves.usual_alignment(tallies.values())
         score = partial(curves.learning_curve, flag=flag)
         if align == curves.FIRST_TRIAL:
-            return compare(groups, replace(options, align=None), score, layout)
+            return compare(tallies, replace(options, align=None), score, layout)
         aligned = replace(layout, x_label=f"Trial from the start of {align}")
-        return compare(groups, replace(options, align=align), score, aligned)
+        return compare(tallies, replace(options, align=align), score, aligned)
 
     return Effect(layout.title, definition, find)
 
@@ -89,7 +89,7 @@ EFFECTS = {
     "phases": _plotted(
         "Accuracy on the premises in each phase, among those who reached it.",
         learning.accuracy_by_phase,
-        Layout("Accuracy by phase", "Phase", "Premises right (%)", chance=50),
+        PlotLayout("Accuracy by phase", "Phase", "Premises right (%)", chance=50),
     ),
     "sessions": _plotted(
         "Accuracy on the premises in each session, among those who reached it.",
@@ -99,67 +99,67 @@ EFFECTS = {
     "criterion": _plotted(
         "The length of each phase, among those who met its criterion at the first attempt.",
         learning.trials_to_criterion,
-        Layout("Trials to criterion", "Phase", "Trials", "bars", "count"),
+        PlotLayout("Trials to criterion", "Phase", "Trials", "bars", "count"),
     ),
     "criterion-sessions": _plotted(
         "Each phase’s sessions, among those who met its criterion at the first attempt.",
         learning.sessions_to_criterion,
-        Layout("Sessions to criterion", "Phase", "Sessions", "bars", "count"),
+        PlotLayout("Sessions to criterion", "Phase", "Sessions", "bars", "count"),
     ),
     "failures": _plotted(
         "The share of all agents whose first missed criterion was in each phase.",
         learning.failures,
-        Layout(
+        PlotLayout(
             "Who fails, and where", "Phase failed", "Agents (%)", "bars", "share", everyone=True
         ),
     ),
     "pairs": _of_boards(
         "Choices of the first item of each pair, which is the better one if either is.",
         pairs.by_pair,
-        Layout("Accuracy by pair", "Pair", "Chose the first item (%)", "bars", chance=50),
+        PlotLayout("Accuracy by pair", "Pair", "Chose the first item (%)", "bars", chance=50),
         overlays.pairs,
     ),
     "serial-position": _of_boards(
         "Accuracy on each premise along the series. The effect is a dip towards the middle.",
         pairs.serial_position,
-        Layout("Serial position", "Premise", _RIGHT, chance=50),
+        PlotLayout("Serial position", "Premise", _RIGHT, chance=50),
     ),
     "end-anchor": _of_boards(
         "Accuracy on pairs with and without an end item, over the distances that both kinds have.",
         pairs.end_anchor,
-        Layout("End anchor", "Pairs", _RIGHT, "bars", chance=50),
+        PlotLayout("End anchor", "Pairs", _RIGHT, "bars", chance=50),
     ),
     "distance": _of_boards(
         "Accuracy by difference in rank, leaving out end items, which need no inference.",
         pairs.distance,
-        Layout("Symbolic distance, without end items", _DISTANCE, _RIGHT, chance=50),
+        PlotLayout("Symbolic distance, without end items", _DISTANCE, _RIGHT, chance=50),
     ),
     "distance-with-ends": _of_boards(
         "Accuracy by difference in rank over all pairs, which mixes distance with the end anchor.",
         partial(pairs.distance, ends=True),
-        Layout("Distance, with end items", _DISTANCE, _RIGHT, chance=50),
+        PlotLayout("Distance, with end items", _DISTANCE, _RIGHT, chance=50),
     ),
     "triads": _of_boards(
         "Choices of the best, middle and worst of three different items.",
         triads.by_rank,
-        Layout("Triad choices by rank", "Item chosen", "Choices (%)", "bars", chance=100 / 3),
+        PlotLayout("Triad choices by rank", "Item chosen", "Choices (%)", "bars", chance=100 / 3),
         overlays.ranks,
     ),
     "each-triad": _of_boards(
         "Choices of the best item of each triad.",
         triads.each_triad,
-        Layout("Accuracy by triad", "Triad", _RIGHT, "bars", chance=100 / 3),
+        PlotLayout("Accuracy by triad", "Triad", _RIGHT, "bars", chance=100 / 3),
         overlays.triads,
     ),
     "pseudo-triads": _of_boards(
         "Accuracy when one item of a pair is shown twice, beside the same pairs and true triads.",
         triads.pseudo_triads,
-        Layout("Pseudo-triads", "Board", _RIGHT, "bars"),
+        PlotLayout("Pseudo-triads", "Board", _RIGHT, "bars"),
     ),
     "census": _plotted(
         "Stacks that get every premise right, by their first three rules.",
         census.census,
-        Layout(
+        PlotLayout(
             "Census of rule stacks",
             "First three rules",
             "Agents (%)",
@@ -172,17 +172,17 @@ EFFECTS = {
     "latency-distance": _of_boards(
         "The latency of right choices by difference in rank, leaving out pairs with an end item.",
         partial(pairs.distance, measure=LATENCY),
-        Layout("Latency by distance, without end items", _DISTANCE, "Latency", kind="number"),
+        PlotLayout("Latency by distance, without end items", _DISTANCE, "Latency", kind="number"),
     ),
     "latency-position": _of_boards(
         "The latency of right choices on each premise. Contiguity is speed at the rewarded end.",
         partial(pairs.serial_position, measure=LATENCY),
-        Layout("Latency by serial position", "Premise", "Latency", kind="number"),
+        PlotLayout("Latency by serial position", "Premise", "Latency", kind="number"),
     ),
     "strength": _of_boards(
         "The right item’s lead in evidence, over the larger. Distances 2 to 4 are D1 to D3.",
         partial(pairs.distance, measure=STRENGTH),
-        Layout(
+        PlotLayout(
             "Decoding strength, without end items",
             _DISTANCE,
             "Normalised difference",
@@ -192,7 +192,7 @@ EFFECTS = {
     "strength-raw": _of_boards(
         "The right item’s cosine less the other’s, as Wu and Levy’s text reports it.",
         partial(pairs.distance, measure=DIFFERENCE),
-        Layout(
+        PlotLayout(
             "Decoding strength before normalising", _DISTANCE, "Difference in cosine", kind="number"
         ),
         overlays.decoding,
@@ -235,9 +235,9 @@ def effect(
     if name not in EFFECTS:
         raise UserError(f"There is no effect “{name}”. {suggest(name, EFFECTS)}")
     labelled = data if isinstance(data, Mapping) else {"": data}
-    groups = {label: _tallied(each) for label, each in labelled.items()}
+    tallies = {label: _tallied(each) for label, each in labelled.items()}
     options = Options(rejected, phases, by, published, across, score, pool, align)
-    return EFFECTS[name].find(groups, _checked(list(groups.values()), options))
+    return EFFECTS[name].find(tallies, _checked(list(tallies.values()), options))
 
 
 def agent_scores(data: Data, phases: Sequence[str] | None = None) -> pd.DataFrame:
@@ -252,12 +252,12 @@ def agent_scores(data: Data, phases: Sequence[str] | None = None) -> pd.DataFram
     )
 
 
-def every_effect(groups: Groups, options: Options) -> pd.DataFrame:
+def every_effect(tallies: Tallies, options: Options) -> pd.DataFrame:
     """The tables of all the effects that apply, end to end, each with its note."""
     tables = []
     for name, each in EFFECTS.items():
         with suppress(NotApplicable):
-            found = each.find(groups, options)
+            found = each.find(tallies, options)
             tables.append(found.table.assign(note=found.chart.note))
             tables[-1].insert(0, "effect", name)
     if not tables:

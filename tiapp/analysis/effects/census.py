@@ -49,15 +49,15 @@ def _namings(
     tally: Tally, agents: np.ndarray, phase: str | None
 ) -> tuple[np.ndarray, list[tuple[str, ...]]]:
     """Each agent's index among the lists of items by rank, as its run or this phase ended."""
-    course, text = tally.course, np.full(len(tally.agents), -1)
-    if course.has("series"):
-        stretches = course.stretches
-        text[stretches["agent"]] = stretches["series"]  # the last is the one that stays
+    timelines, text = tally.timelines, np.full(len(tally.agents), -1)
+    if timelines.has("series"):
+        segments = timelines.segments
+        text[segments["agent"]] = segments["series"]  # the last is the one that stays
         if phase in tally.outcomes.phase_names:
-            stretches = stretches[stretches["phase"] == tally.outcomes.phase_names.index(phase)]
-            text[stretches["agent"]] = stretches["series"]
+            segments = segments[segments["phase"] == tally.outcomes.phase_names.index(phase)]
+            text[segments["agent"]] = segments["series"]
     index, used = pd.factorize(text[agents])
-    texts = [course.texts[number] if number >= 0 else "" for number in used] or [""]
+    texts = [timelines.texts[number] if number >= 0 else "" for number in used] or [""]
     return index, [ranked_names(chains) for chains in read_chains(texts, tally.series)]
 
 

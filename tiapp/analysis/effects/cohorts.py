@@ -79,10 +79,10 @@ def tally_cohort(
             for part, finished in tallies:
                 unfinished = continued(unfinished, part) if unfinished else part
                 if finished:
-                    places += int(unfinished.course.stretches["stop"].max(initial=0))
+                    places += int(unfinished.timelines.segments["stop"].max(initial=0))
                     if places >= limits.ALIGNED_TRIALS:
                         unfinished = replace(
-                            unfinished, course=replace(unfinished.course, bits=None)
+                            unfinished, timelines=replace(unfinished.timelines, bits=None)
                         )
                     parts.append(unfinished)
                     unfinished = None

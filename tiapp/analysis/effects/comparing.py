@@ -7,18 +7,19 @@ from typing import Any
 
 import numpy as np
 
+from tiapp.analysis.effects.boundaries import Boundaries, shared_boundaries
 from tiapp.analysis.effects.counts import GROUP, Tally
 from tiapp.analysis.effects.findings import (
     LIMITS,
     PERCENT,
     Finding,
-    Groups,
-    Layout,
     NotApplicable,
     Options,
     Overlay,
+    PlotLayout,
     Scores,
     TableRow,
+    Tallies,
     attempt,
     estimate,
     no_scores,
@@ -26,7 +27,6 @@ from tiapp.analysis.effects.findings import (
     sample_note,
     split,
 )
-from tiapp.analysis.effects.landmarks import Landmarks, shared_landmarks
 from tiapp.charts import Plot, Style, Trace
 from tiapp.words import unique_labels
 
@@ -43,22 +43,22 @@ class _Part:
     reason: NotApplicable | None = None  # why it has no rows
     all_rejected: bool = False
     levels: Sequence[str] = ()  # its own, with or without a row
-    landmarks: Landmarks | None = None
+    boundaries: Boundaries | None = None
 
 
 def compare(
-    groups: Groups,
+    labelled: Tallies,
     options: Options,
     score: Callable[[Tally, Options], Scores],
-    layout: Layout,
+    layout: PlotLayout,
     overlays: Callable[[Tally], Sequence[Overlay]] = lambda tally: (),
 ) -> Finding:
-    """Every group's mean score at each level, on one plot, beside the published figures."""
+    """Each part's mean score at each level, on one plot, beside the published figures."""
     parts: list[_Part] = []
     scored: list[tuple[Tally, Scores]] = []
-    found = {label: attempt(score, tally, options) for label, tally in groups.items()}
+    found = {label: attempt(score, tally, options) for label, tally in labelled.items()}
     by_rank = any(isinstance(scores, Scores) and scores.by_rank for scores in found.values())
-    for label, tally in groups.items():
+    for label, tally in labelled.items():
         if isinstance(scores := found[label], NotApplicable):
             parts += [_Part(name, reason=scores) for name, _ in split(label, tally, options)]
         else:
@@ -95,7 +95,7 @@ def compare(
 
     rejected = [part.name for part in parts if part.all_rejected]
     absent = [part.name for part in parts if not (part.rows or part.all_rejected)]
-    marked = shared_landmarks([p.landmarks for p in parts if p.landmarks and p.rows], traces)
+    marked = shared_boundaries([p.boundaries for p in parts if p.boundaries and p.rows], traces)
     pooled = options.pool and GROUP not in (layout.across, *(options.by or ()))
     note = [
         sample_note(tallies, sum(part.n for part in parts), options.rejected or layout.everyone),
@@ -122,7 +122,7 @@ def compare(
 
 
 def _parts(
-    label: str, tally: Tally, scores: Scores, options: Options, layout: Layout
+    label: str, tally: Tally, scores: Scores, options: Options, layout: PlotLayout
 ) -> Iterator[_Part]:
     counts = ~np.isnan(scores.values).all(axis=1)
     if not (options.rejected or layout.everyone):
@@ -132,14 +132,14 @@ def _parts(
             rows = estimate(values, layout.kind).rows(repeat(name), scores.levels)
             least = max(1, layout.quorum * len(values))
             rows = [row for row in rows if (row.n or 0) >= least]
-            marks = scores.landmarks(members & counts) if scores.landmarks else None
-            yield _Part(name, len(values), rows, levels=scores.levels, landmarks=marks)
+            marks = scores.boundaries(members & counts) if scores.boundaries else None
+            yield _Part(name, len(values), rows, levels=scores.levels, boundaries=marks)
         else:
             reason = no_scores(tally, scores.values[members])
             yield _Part(name, reason=reason, all_rejected=not tally.passed[members].any())
 
 
-def _published_rows(overlay: Overlay, levels: Sequence[str], layout: Layout) -> list[TableRow]:
+def _published_rows(overlay: Overlay, levels: Sequence[str], layout: PlotLayout) -> list[TableRow]:
     rows, most = [], LIMITS[layout.kind][1]
     for level in (level for level in levels if level in overlay.values):
         value, margin = overlay.values[level], overlay.margins.get(level, np.nan)
@@ -166,7 +166,7 @@ def _trace(name: str, rows: Sequence[TableRow], x: Mapping[str, Any], style: Sty
     return Trace(name, at, mean, low, high, style)
 
 
-def _y_range(traces: Sequence[Trace], layout: Layout) -> tuple[float, float] | None:
+def _y_range(traces: Sequence[Trace], layout: PlotLayout) -> tuple[float, float] | None:
     """One of a few ranges, so that a plot keeps still as a slider moves. Bars start at 0."""
     if LIMITS[layout.kind] != PERCENT:
         return None

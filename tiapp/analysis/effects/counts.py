@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from tiapp.analysis.effects.course import Course
 from tiapp.analysis.effects.outcomes import Outcomes
+from tiapp.analysis.effects.timelines import Timelines
 from tiapp.design import Series
 from tiapp.words import counted
 
@@ -31,7 +31,8 @@ BLOCK_EDGES = _block_edges()
 
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """An entry is how often one agent (a row of `agents`) had one of the `outcomes`."""
+    """A cohort's counts. Entry k says that row `agent[k]` of `agents` had `outcome[k]`, an index
+    of `outcomes`, `count[k]` times."""
 
     agents: pd.DataFrame  # agents.csv, or just `agent` for real subjects
     series: Series  # the one given; `outcomes` has those that were in force
@@ -42,18 +43,18 @@ class Tally:
     measures: dict[str, tuple[np.ndarray, np.ndarray]]  # each entry's sum, and of how many
     curve: np.ndarray  # [agent, block]: how many premises it got wrong, and how many right
     ends: pd.DataFrame | None  # phases.csv, with `agent` as a row of `agents`
-    course: Course
+    timelines: Timelines
     unusual: frozenset[str]  # the groups without `usual_feedback`; "" where there are no groups
     swept: dict[str, str] = field(default_factory=dict)  # `group` and each swept key, with titles
     switches: frozenset[str] = frozenset()  # the swept keys whose 1 and 0 are yes and no
-    ignored: tuple[str, ...] = ()  # a sentence on each part of the design that its model ignores
+    ignored: tuple[str, ...] = ()  # a sentence on each part of the design that has no effect
 
     def __repr__(self) -> str:
         return f"<Tally of {counted(len(self.agents), self.noun)} on {self.series}>"
 
     @property
     def usual_feedback(self) -> bool:
-        """Premises were rewarded when right, nothing else went unrewarded, and all by 1."""
+        """Whether only wrong choices on premises went unrewarded, and every amount was 1."""
         return not self.unusual
 
     @property
@@ -85,7 +86,7 @@ class Tally:
     @cached_property
     def reordered(self) -> bool:
         """Whether some agent's items changed their order."""
-        return bool(self.course.reorders.any())
+        return bool(self.timelines.reorders.any())
 
     @cached_property
     def groups(self) -> list[tuple[np.ndarray, "Tally"]]:
@@ -98,28 +99,28 @@ class Tally:
     def _of(self, members: np.ndarray, group: str) -> "Tally":
         row, entries = (members.cumsum() - 1).astype(np.int32), members[self.agent]
         own = np.bincount(self.outcome[entries], minlength=len(self.outcomes.keys)) > 0
-        course, ends = self.course.of(members), self.ends
-        course.stretches["agent"] = row[course.stretches["agent"]]
+        timelines, ends = self.timelines.of(members), self.ends
+        timelines.segments["agent"] = row[timelines.segments["agent"]]
         if ends is not None:
             ends = ends[members[ends["agent"]]]
             ends = ends.assign(agent=row[ends["agent"]])
         # The group may have met the phases in a sequence of its own.
-        visits = pd.DataFrame(course.stretches[["agent", "phase"]]).drop_duplicates()
+        visits = pd.DataFrame(timelines.segments[["agent", "phase"]]).drop_duplicates()
         turns = visits.groupby("agent").cumcount().groupby(visits["phase"]).max()
         sequence = turns.reindex(range(len(self.outcomes.phase_names))).to_numpy().argsort()
-        course.stretches["phase"] = sequence.argsort()[course.stretches["phase"]]
+        timelines.segments["phase"] = sequence.argsort()[timelines.segments["phase"]]
         measures = {name: (a[entries], b[entries]) for name, (a, b) in self.measures.items()}
         return replace(
             self,
             agents=self.agents[members].drop(columns=GROUP),
             outcomes=self.outcomes.among(own, sequence),
             agent=row[self.agent[entries]],
-            outcome=small(own.cumsum() - own)[self.outcome[entries]],
+            outcome=narrowed(own.cumsum() - own)[self.outcome[entries]],
             count=self.count[entries],
             measures={name: both for name, both in measures.items() if both[1].any()},
             curve=self.curve[members],
             ends=ends,
-            course=course,
+            timelines=timelines,
             unusual=self.unusual & {group},
         )
 
@@ -151,6 +152,6 @@ def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     return part / np.where(whole == 0, np.nan, whole)
 
 
-def small(counts: np.ndarray) -> np.ndarray:
+def narrowed(counts: np.ndarray) -> np.ndarray:
     """Counts in the narrowest type that holds them."""
     return counts.astype(np.min_scalar_type(int(counts.max(initial=0))))

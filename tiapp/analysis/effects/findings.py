@@ -1,4 +1,4 @@
-"""From each agent's scores to a chart: groups, intervals over agents, and the note beneath."""
+"""What every effect is made of: options, each agent's scores, intervals, and a chart's note."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from tiapp.analysis.effects.boundaries import Boundaries
 from tiapp.analysis.effects.counts import GROUP, Tally, ratio
-from tiapp.analysis.effects.landmarks import Landmarks
 from tiapp.charts import Chart, Style
 from tiapp.data.results import fault_note
 from tiapp.errors import UserError, suggest
 from tiapp.models import get_model, model_names
 from tiapp.words import counted, unique_labels
 
-Groups = Mapping[str, Tally]
+Tallies = Mapping[str, Tally]  # those on one plot, by label
 Kind = Literal["percent", "share", "count", "number"]  # a share's scores are 0 or 100
 PERCENT = 0, 100
 LIMITS = {"percent": PERCENT, "share": PERCENT, "count": (0, np.inf), "number": (-np.inf, np.inf)}
@@ -35,14 +35,14 @@ class Options:
     by: Sequence[str] | None = None  # columns of `agents` to split by; None for the model
     published: bool = True
     across: Sequence[str] | None = None  # the swept keys that a sweep's charts show
-    score: str | None = None  # and the score; see `SCORES`
+    score: str | None = None  # the one of `SCORES` that they show
     pool: bool = False  # draw the groups as one
     align: str | None = None  # the phase, or one of `ALIGNMENTS`, from which trials are counted
 
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """`values[agent, level]`, NaN where an agent has none."""
+    """Each agent's score at each level, which is a point along x. NaN stands for no score."""
 
     levels: Sequence[str]
     values: np.ndarray
@@ -50,7 +50,7 @@ class Scores:
     order: Sequence[Any] | None = None  # each level's place, where groups may differ in levels
     remark: str = ""
     ranks: Sequence[str] | None = None  # the levels by rank, where they stand for items
-    landmarks: Callable[[np.ndarray], Landmarks] | None = None  # of the agents that are true
+    boundaries: Callable[[np.ndarray], Boundaries] | None = None  # for a mask of the agents
 
     @property
     def by_rank(self) -> bool:
@@ -105,7 +105,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Layout:
+class PlotLayout:
     title: str
     x_label: str
     y_label: str

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from tiapp.analysis.effects.counts import MEASURES, Tally, small
-from tiapp.analysis.effects.course import joined_courses
+from tiapp.analysis.effects.counts import MEASURES, Tally, narrowed
 from tiapp.analysis.effects.outcomes import joined_outcomes
+from tiapp.analysis.effects.timelines import joined_timelines
 
 
 def joined(parts: Sequence[Tally], one_run: bool = False) -> Tally:
@@ -37,7 +37,7 @@ def joined(parts: Sequence[Tally], one_run: bool = False) -> Tally:
         parts[0].series,
         outcomes,
         np.concatenate([part.agent + start for part, start in placed]),
-        np.concatenate([small(new)[p.outcome] for p, new in zip(parts, places, strict=True)]),
+        np.concatenate([narrowed(new)[p.outcome] for p, new in zip(parts, places, strict=True)]),
         np.concatenate([part.count for part in parts]),
         {
             name: (end_to_end(name, 0), end_to_end(name, 1))
@@ -48,7 +48,7 @@ def joined(parts: Sequence[Tally], one_run: bool = False) -> Tally:
             [np.pad(p.curve, ((0, 0), (0, blocks - p.curve.shape[1]), (0, 0))) for p in parts]
         ),
         _stacked(ends) if ends else None,
-        joined_courses([p.course for p in parts], [0, 0] if one_run else starts, one_run),
+        joined_timelines([p.timelines for p in parts], [0, 0] if one_run else starts, one_run),
         frozenset().union(*(part.unusual for part in parts)),
     )
 
@@ -62,12 +62,15 @@ def continued(earlier: Tally, later: Tally) -> Tally:
         agents=later.agents,
         agent=np.zeros(len(outcome), np.int32),
         outcome=outcome,
-        count=small(np.bincount(entry, both.count)),
+        count=narrowed(np.bincount(entry, both.count)),
         measures={
-            name: (np.bincount(entry, sums).astype(np.float32), small(np.bincount(entry, counts)))
+            name: (
+                np.bincount(entry, sums).astype(np.float32),
+                narrowed(np.bincount(entry, counts)),
+            )
             for name, (sums, counts) in both.measures.items()
         },
-        curve=small(both.curve.sum(axis=0, keepdims=True)),
+        curve=narrowed(both.curve.sum(axis=0, keepdims=True)),
         ends=None if both.ends is None else both.ends.assign(agent=np.int32(0)),
     )
 

@@ -20,23 +20,27 @@ def accuracy_by_phase(tally: Tally, options: Options) -> Scores:
 
 def accuracy_by_session(tally: Tally, options: Options) -> Scores:
     """Aligned on a phase, it has that phase's sessions alone, counted from its first."""
-    if not tally.course.changes("session").any():
+    if not tally.timelines.changes("session").any():
         raise NotApplicable(_NO_SESSIONS)
-    stretches, names, agents = tally.course.stretches, tally.outcomes.phase_names, len(tally.agents)
-    session, phases = stretches["session"], []
+    segments, names, agents = (
+        tally.timelines.segments,
+        tally.outcomes.phase_names,
+        len(tally.agents),
+    )
+    session, phases = segments["session"], []
     if options.align and (
         options.align in names or options.align not in (*ALIGNMENTS, FIRST_TRIAL)
     ):
         phases = [options.align]
-        stretches = stretches[np.array([name in phases for name in names])[stretches["phase"]]]
-        by_agent = pd.Series(stretches["session"]).groupby(stretches["agent"])
+        segments = segments[np.array([name in phases for name in names])[segments["phase"]]]
+        by_agent = pd.Series(segments["session"]).groupby(segments["agent"])
         session = by_agent.rank("dense").to_numpy(int)
-    if not stretches["premises"].any():
+    if not segments["premises"].any():
         raise NotApplicable("No premise was shown for a free choice.")
     level, numbers = pd.factorize(session, sort=True)
-    cell = stretches["agent"] * np.int64(len(numbers)) + level
+    cell = segments["agent"] * np.int64(len(numbers)) + level
     right, shown = (
-        np.bincount(cell, stretches[name], agents * len(numbers)).reshape(agents, -1)
+        np.bincount(cell, segments[name], agents * len(numbers)).reshape(agents, -1)
         for name in ("right", "premises")
     )
     remark = "Drawn while half remain." if agents > 1 else ""
@@ -46,7 +50,7 @@ def accuracy_by_session(tally: Tally, options: Options) -> Scores:
 
 
 def sessions_to_criterion(tally: Tally, options: Options) -> Scores:
-    if not tally.course.changes("session").any():
+    if not tally.timelines.changes("session").any():
         raise NotApplicable(_NO_SESSIONS)
     ends = _criteria(tally)
     if "sessions" not in ends or not (ends["sessions"][ends["passed"].notna()] > 1).any():
@@ -59,8 +63,8 @@ def sessions_to_criterion(tally: Tally, options: Options) -> Scores:
 
 def _phases_in_sessions(tally: Tally) -> list[str]:
     """The phases in which a new session began, other than by going round all the phases again."""
-    phase = tally.course.stretches["phase"]
-    began = tally.course.changes("session") & (phase >= np.roll(phase, 1))
+    phase = tally.timelines.segments["phase"]
+    began = tally.timelines.changes("session") & (phase >= np.roll(phase, 1))
     return [tally.outcomes.phase_names[k] for k in np.unique(phase[began])]
 
 
@@ -74,7 +78,7 @@ def trials_to_criterion(tally: Tally, options: Options, unit: str = "trials") ->
     cells, first = np.unique(agent * np.int64(len(names)) + phase, return_index=True)
     values = np.full((len(tally.agents), len(names)), np.nan)
     values.flat[cells] = np.where(met, trials, np.nan)[first]
-    repeated = tally.course.has("session") and len(cells) < len(ends)
+    repeated = tally.timelines.has("session") and len(cells) < len(ends)
     remark = "The first time through each phase." if repeated else ""
     return Scores([str(name) for name in names], values, remark=remark)
 

@@ -77,7 +77,7 @@ def ranked_names(chains: Chains) -> tuple[str, ...]:
 def orders_met(
     met: Sequence[tuple[int, str, int]], chains: Sequence[Chains], series: Series
 ) -> list[Order]:
-    """An order for each agent, its group and an index of `chains`, given in the order met."""
+    """The `Order` for each of `met`: an agent, its group and an index of `chains`, in turn."""
     ranked = [ranked_names(each) for each in chains]
     items: dict[str, dict[str, None]] = {}
     for group, text in dict.fromkeys((group, text) for _, group, text in met):

@@ -1,4 +1,4 @@
-"""The distinct things that can happen on a trial, and what the order in force makes of each."""
+"""The distinct outcomes of trials: each a board and a choice, in one phase under one order."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -15,7 +15,7 @@ def not_shown(what: str, options: Options) -> NotApplicable:
 
 
 def levels_of(keys: np.ndarray, counted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each outcome's level (-1 if not counted) by the order of `keys`, and an outcome of each."""
+    """Each outcome's level, ranked by `keys` (-1 if not counted), and one outcome at each level."""
     level, where = np.full(len(keys), -1), np.flatnonzero(counted)
     _, first, level[where] = np.unique(keys[where], return_index=True, return_inverse=True)
     return level, where[first]

@@ -1,4 +1,4 @@
-"""One number an agent for each effect: what a sweep maps, and what a statistical test needs."""
+"""Each effect as one number for each agent, for a sweep's charts and for statistical tests."""
 
 from collections.abc import Callable
 from contextlib import suppress

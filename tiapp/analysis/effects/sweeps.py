@@ -12,11 +12,11 @@ from tiapp.analysis.effects.findings import (
     LIMITS,
     PERCENT,
     Finding,
-    Groups,
-    Layout,
     NotApplicable,
     Options,
+    PlotLayout,
     Scores,
+    Tallies,
     distinct,
     estimate,
     no_scores,
@@ -30,8 +30,8 @@ from tiapp.errors import UserError, suggest
 _MOST_LINES = 8
 
 
-def heat_map(groups: Groups, options: Options) -> Finding:
-    (tally, *others), keys = _swept(groups, options, 2)
+def heat_map(tallies: Tallies, options: Options) -> Finding:
+    (tally, *others), keys = _swept(tallies, options, 2)
     if others:
         raise NotApplicable("A heat map shows one cohort. Plot these sweeps one at a time.")
     score, scores = _score(tally, options)
@@ -71,8 +71,8 @@ def heat_map(groups: Groups, options: Options) -> Finding:
     return Finding(heat, found.rows(np.repeat(rows, len(columns)).tolist(), columns * len(rows)))
 
 
-def profile(groups: Groups, options: Options) -> Finding:
-    (tally, *_), keys = _swept(groups, options, 1)
+def profile(tallies: Tallies, options: Options) -> Finding:
+    (tally, *_), keys = _swept(tallies, options, 1)
     score, first_scores = _score(tally, options)
     lines = [key for key in keys[:-1] if len(distinct(tally, key)[1]) <= _MOST_LINES]
     lines = [key for key in lines if key != GROUP]  # groups are apart unless pooled
@@ -97,19 +97,19 @@ def profile(groups: Groups, options: Options) -> Finding:
     ordered = tally.agents[keys[-1]].dtype.kind in "iuf" and keys[-1] not in tally.switches
     style: Style = "line-points" if ordered else "bars"
     heading = "Score by group" if keys[-1] == GROUP else "Along the sweep"
-    layout = Layout(
+    layout = PlotLayout(
         heading, title, score.label, style, score.kind, everyone=score.everyone, across=keys[-1]
     )
-    labelled = groups if len(groups) > 1 else {"": tally}
+    labelled = tallies if len(tallies) > 1 else {"": tally}
     return compare(
         labelled, replace(options, by=lines, pool=options.pool or keys[-1] == GROUP), spread, layout
     )
 
 
-def _swept(groups: Groups, options: Options, needed: int) -> tuple[list[Tally], Sequence[str]]:
+def _swept(tallies: Tallies, options: Options, needed: int) -> tuple[list[Tally], Sequence[str]]:
     """The cohorts that have a sweep over so many keys, and the keys of the first."""
     found = []
-    for tally in groups.values():
+    for tally in tallies.values():
         keys = list(dict.fromkeys(options.across or tally.swept))[:2]
         if len(keys) >= needed and (tally.swept or set(keys) <= set(tally.agents)):
             found.append((tally, keys))

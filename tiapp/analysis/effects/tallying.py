@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tiapp.analysis.effects.counts import BLOCK_EDGES, GROUP, MEASURES, Tally, small
-from tiapp.analysis.effects.course import Course, packed, places_of, stretches_of
+from tiapp.analysis.effects.counts import BLOCK_EDGES, GROUP, MEASURES, Tally, narrowed
 from tiapp.analysis.effects.orders import Order, merged, orders_met, read_chains
 from tiapp.analysis.effects.outcomes import Outcomes, outcome_keys
+from tiapp.analysis.effects.timelines import Timelines, packed, places_of, segments_of
 from tiapp.data.writing import unescape
 from tiapp.design import Series
 from tiapp.design.series import clean_name, series_from_text, series_of
@@ -64,7 +64,7 @@ def tally_part(
     if (sequence := _sequence(trials, agent)) is not None:
         trials, agent, phase = trials.take(sequence), agent[sequence], phase[sequence]
     agents = _with_groups(agents, trials, agent)
-    fields, firsts, places, texts = _stretches(trials, agent, phase)
+    fields, firsts, places, texts = _segments(trials, agent, phase)
     orders, order, items = _ranks(trials, series, agents, fields, firsts, texts, earlier)
     free = (items[0] >= 0) & (items[1] >= 0) & (items[3] >= 0)
     for name in {"forced", "correction"} & set(trials):
@@ -93,7 +93,7 @@ def tally_part(
         known = np.isfinite(values := numbers(name))
         if known.any():
             sums = np.bincount(entry, np.where(known, values, 0)).astype(np.float32)
-            measures[name] = sums, small(np.bincount(entry, known))
+            measures[name] = sums, narrowed(np.bincount(entry, known))
 
     premise, right = outcomes.premise.take(outcome), outcomes.correct.take(outcome)
     curve, bits = np.zeros((len(agents), 0, 2), np.uint8), None
@@ -122,12 +122,12 @@ def tally_part(
         series,
         outcomes,
         (entries // kinds).astype(np.int32),
-        small(entries % kinds),
-        small(np.bincount(entry, weights)),
+        narrowed(entries % kinds),
+        narrowed(np.bincount(entry, weights)),
         measures,
         curve,
         phases,
-        Course(stretches_of(fields, firsts, places), texts, bits),
+        Timelines(segments_of(fields, firsts, places), texts, bits),
         frozenset(orders[number].group for number in np.unique(odd)),
         {GROUP: "Group"} if GROUP in agents and agents[GROUP].nunique() > 1 else {},
     )
@@ -153,7 +153,7 @@ def _runs(trials: pd.DataFrame, agent: np.ndarray) -> np.ndarray:
 
 
 def _sequence(trials: pd.DataFrame, agent: np.ndarray) -> np.ndarray | None:
-    """The listed agents' rows, by agent and then in turn; None if the table is so already."""
+    """The listed agents' rows, sorted by agent and trial; None if they are sorted already."""
     run, trial = _runs(trials, agent), _trial_numbers(trials)
     forward = (run[1:] > run[:-1]) | (run[1:] == run[:-1]) & (trial[1:] > trial[:-1])
     if forward.all() and (agent[:1] >= 0).all():
@@ -185,13 +185,13 @@ def _with_groups(agents: pd.DataFrame, trials: pd.DataFrame, agent: np.ndarray) 
     return agents.assign(group=pd.Categorical(texts[codes], categories))
 
 
-def _stretches(
+def _segments(
     trials: pd.DataFrame, agent: np.ndarray, phase: np.ndarray
 ) -> tuple[dict[str, np.ndarray], np.ndarray, np.ndarray, tuple[str, ...]]:
-    """Each stretch's fields and its first row, each row's place, and the orders' texts."""
+    """Each segment's fields and its first row, each row's place, and the orders' texts."""
     run, trial = _runs(trials, agent), _trial_numbers(trials)
-    opens = np.ones(len(run), bool)
-    opens[1:] = run[1:] != run[:-1]
+    starts_run = np.ones(len(run), bool)
+    starts_run[1:] = run[1:] != run[:-1]
     columns, texts = {"phase": phase}, list[str]()
     for name in (name for name in ("session", "list") if name in trials):
         columns[name] = _counting(trials[name], run)
@@ -199,13 +199,13 @@ def _stretches(
         codes, texts = _coded(trials["series"])
         columns["series"], used = pd.factorize(codes)
         texts = [texts[code] if code >= 0 else "" for code in used]
-    begins = opens.copy()
+    begins = starts_run.copy()
     for values in columns.values():
         begins[1:] |= values[1:] != values[:-1]
     firsts = np.flatnonzero(begins)
-    columns |= {"agent": agent, "opens": opens, "trial": trial}
+    columns |= {"agent": agent, "starts_run": starts_run, "trial": trial}
     fields = {name: values[firsts] for name, values in columns.items()}
-    return fields, firsts, places_of(trial, opens), tuple(texts)
+    return fields, firsts, places_of(trial, starts_run), tuple(texts)
 
 
 def _counting(column: pd.Series, run: np.ndarray) -> np.ndarray:
@@ -302,4 +302,4 @@ def _curve(
     block = BLOCK_EDGES[:-1].searchsorted(trial[shown]) - 1
     blocks = int(block.max(initial=-1)) + 1
     cell = (agent[shown] * blocks + block) * 2 + right[shown]
-    return small(np.bincount(cell, minlength=agents * blocks * 2)).reshape(agents, blocks, 2)
+    return narrowed(np.bincount(cell, minlength=agents * blocks * 2)).reshape(agents, blocks, 2)

@@ -82,16 +82,16 @@ def make_page(title: str, groups: Groups, wanted: Mapping[str, Any], cancel: Can
 
 def _is_of_interest(title: str, effect: str, tally: "Tally") -> bool:
     """False for a plot that nobody would look for on this page, whether or not it can be drawn."""
-    outcomes, course = tally.outcomes, tally.course
+    outcomes, timelines = tally.outcomes, tally.timelines
     if effect == "non-neighbours":  # where they are shown from the start, or in every list
-        first = course.stretches["phase"][:1].tolist()
+        first = timelines.segments["phase"][:1].tolist()
         mixed = set(outcomes.phase[outcomes.non_neighbours].tolist()).intersection(first)
-        return bool(mixed or (title != OVERVIEW and course.changes("list").any()))
+        return bool(mixed or (title != OVERVIEW and timelines.changes("list").any()))
     if effect == "failures" and title == OVERVIEW:
         return not tally.passed.all()
     if effect == "heat-map":
         return list(tally.swept) != ["group"]
-    return "sessions" not in effect or bool(course.changes("session").any())
+    return "sessions" not in effect or bool(timelines.changes("session").any())
 
 
 def effects_table(groups: Groups, options: Mapping[str, Any]) -> Any:

@@ -53,7 +53,7 @@ def _items_drawn(moment: Moment) -> list[int]:
 def _sample(
     spikes: Raster, items: list[int], count: int
 ) -> tuple[dict[str, list[Band]], np.ndarray]:
-    """The codes as stretches of the sample, and its neurons: the first of each kind.
+    """The codes as bands of the sample, and its neurons: the first of each kind.
 
     The wiring is random, so the first are as good as any, and they are the same on every trial.
     """

@@ -7,16 +7,7 @@ from tiapp.engine.compiling import can_compile
 from tiapp.models import get_model, model_names
 from tiapp.models.base import Model
 
-_USUAL_AGENTS = {False: 100, True: 10}  # by whether the model needs compiling
 _LIVE_TRIALS = {True: 4_000_000, False: 40_000}  # by whether the models are compiled
-
-
-def cohort_of(design: Design) -> Design:
-    """`design`, with a usual number of agents if it describes only one."""
-    if design.cohort.agents > 1 or design.cohort.sweep:
-        return design
-    agents = _USUAL_AGENTS[any(model.needs_compiling for model in models_of(design))]
-    return design.model_copy(update={"cohort": design.cohort.model_copy(update={"agents": agents})})
 
 
 def models_of(design: Design) -> list[Model]:

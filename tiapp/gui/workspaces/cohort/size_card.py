@@ -7,10 +7,11 @@ from PySide6.QtCore import QSignalBlocker, Signal
 
 from tiapp import limits
 from tiapp.design import Design, with_cohort
+from tiapp.design.edits import with_usual_agents
 from tiapp.gui.widgets import Card, Label, NumberBox, button, column, row, tool_button
 from tiapp.gui.widgets.form import Form
 from tiapp.gui.wording import describe
-from tiapp.gui.workspaces.cohort.size import cell_count, cohort_of, is_live
+from tiapp.gui.workspaces.cohort.size import cell_count, is_live
 
 _LISTED = 4
 
@@ -36,7 +37,7 @@ class SizeCard(Card):
         self.body.addLayout(column(form, self.what_ifs, footer))
 
     def set_design(self, design: Design) -> None:
-        self._design, design = design, cohort_of(design)
+        self._design, design = design, with_usual_agents(design)
         cohort, cells = design.cohort, cell_count(design)
         with QSignalBlocker(self._form):
             self.agents.setMinimum(1 if cohort.sweep else 2)

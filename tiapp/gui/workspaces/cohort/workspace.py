@@ -9,6 +9,7 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QGridLayout, QStackedWidget, QVBoxLayout
 
 from tiapp.design import Design, agent_design, run_key, with_settings
+from tiapp.design.edits import with_usual_agents
 from tiapp.errors import UserError
 from tiapp.gui.commands import Command
 from tiapp.gui.tasks import Job, TaskRunner
@@ -33,7 +34,7 @@ from tiapp.gui.workspace import Workspace
 from tiapp.gui.workspaces.cohort.agent_table import AgentTable
 from tiapp.gui.workspaces.cohort.axes import group_settings, groups_note
 from tiapp.gui.workspaces.cohort.export_dialog import ExportDialog
-from tiapp.gui.workspaces.cohort.size import agent_count, cohort_of, is_live
+from tiapp.gui.workspaces.cohort.size import agent_count, is_live
 from tiapp.gui.workspaces.cohort.size_card import SizeCard
 from tiapp.gui.workspaces.cohort.sweep_card import SweepCard
 
@@ -64,7 +65,7 @@ class CohortRun:
 class CohortWorkspace(Workspace):
     def __init__(self, shell: "MainWindow") -> None:
         super().__init__(shell)
-        self.design = cohort_of(self.document.design)
+        self.design = with_usual_agents(self.document.design)
         self.run: CohortRun | None = None  # what the plots and the table show
         self._asked: Design | None = None  # the design last started
         self._asked_key: object = None
@@ -216,7 +217,7 @@ class CohortWorkspace(Workspace):
             self.start()
 
     def _show_design(self) -> None:
-        self.design = design = cohort_of(self.document.design)
+        self.design = design = with_usual_agents(self.document.design)
         self.size_card.set_design(self.document.design)
         self.sweep.set_design(design)
         setters = group_settings(design)

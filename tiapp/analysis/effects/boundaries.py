@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tiapp.analysis.effects.course import Course
+from tiapp.analysis.effects.timelines import Timelines
 from tiapp.charts import Band, Trace, extent
 
 _MOST_MARKS = 40  # more would hide the curve
@@ -13,7 +13,7 @@ _NEAR = 0.05  # the share of the axis within which the lines' marks count as one
 
 
 @dataclass(frozen=True, eq=False)
-class Landmarks:
+class Boundaries:
     phases: Sequence[Band] = ()
     sessions: Sequence[float] = ()  # where each begins
     exact: bool = True  # they are the same for every agent
@@ -24,21 +24,23 @@ class Landmarks:
         return "Boundaries are medians." if marked and not self.exact else ""
 
 
-def landmarks_of(course: Course, names: Sequence[str]) -> Landmarks:
+def boundaries_of(timelines: Timelines, names: Sequence[str]) -> Boundaries:
     """The median start of each phase and session that at least half of the runs reach."""
-    if course.numbers_start_again:
-        return Landmarks()
-    phases, exact = _median_starts(course, "phase")
+    if timelines.numbers_start_again:
+        return Boundaries()
+    phases, exact = _median_starts(timelines, "phase")
     stops = [*(start for start, _ in phases[1:]), np.inf]
     bands = [Band(names[k], start, stop) for (start, k), stop in zip(phases, stops, strict=False)]
-    sessions, fixed = _median_starts(course, "session") if course.has("session") else ([], True)
-    return Landmarks(bands, [start for start, _ in sessions], exact and fixed)
+    sessions, fixed = (
+        _median_starts(timelines, "session") if timelines.has("session") else ([], True)
+    )
+    return Boundaries(bands, [start for start, _ in sessions], exact and fixed)
 
 
-def _median_starts(course: Course, field: str) -> tuple[list[tuple[float, int]], bool]:
+def _median_starts(timelines: Timelines, field: str) -> tuple[list[tuple[float, int]], bool]:
     """The start and the value of each span in turn, and whether every run agrees on them."""
-    spans = course.spans(field)
-    run, runs = spans["opens"].cumsum(), spans["opens"].sum()
+    spans = timelines.spans(field)
+    run, runs = spans["starts_run"].cumsum(), spans["starts_run"].sum()
     spans = spans[order := np.lexsort((run, spans[field]))]
     value, again = spans[field], np.arange(len(spans))
     first = np.r_[True, (np.diff(value) != 0) | (np.diff(run[order]) != 0)][: len(spans)]
@@ -52,10 +54,10 @@ def _median_starts(course: Course, field: str) -> tuple[list[tuple[float, int]],
     return starts, not any(np.ptp(each) for each, _ in trials)
 
 
-def shared_landmarks(lines: Sequence[Landmarks], traces: Sequence[Trace]) -> Landmarks:
-    """The marks that lie among the traces, for as long as every line agrees on them."""
+def shared_boundaries(lines: Sequence[Boundaries], traces: Sequence[Trace]) -> Boundaries:
+    """The boundaries within the traces' range, up to the first on which the lines disagree."""
     if not lines:
-        return Landmarks()
+        return Boundaries()
     low, high = extent((trace.x for trace in traces), 0)
     near, exact = _NEAR * (high - low), all(line.exact for line in lines)
     bands: list[Band] = []
@@ -79,7 +81,7 @@ def shared_landmarks(lines: Sequence[Landmarks], traces: Sequence[Trace]) -> Lan
         exact &= not np.ptp(starts)
         sessions.append(float(np.median(starts)))
     sessions = [start for start in sessions if low < start < high]
-    return Landmarks(
+    return Boundaries(
         bands if 1 < len(bands) <= _MOST_MARKS else (),
         sessions if len(sessions) <= _MOST_MARKS else (),
         bool(exact),
