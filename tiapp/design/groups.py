@@ -106,6 +106,12 @@ def rename_group(data: Data, name: str, new_name: str) -> Data:
     return data | {"groups": {new_name if k == name else k: v for k, v in data["groups"].items()}}
 
 
+def move_group(data: Data, start: int, stop: int) -> Data:
+    groups = list(data["groups"].items())
+    groups.insert(stop, groups.pop(start))
+    return data | {"groups": dict(groups)}
+
+
 def remove_group(data: Data, name: str) -> Data:
     """Remove a group. If only one is left, and it is just the design, that goes too."""
     groups = {other: group for other, group in data["groups"].items() if other != name}

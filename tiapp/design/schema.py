@@ -262,6 +262,11 @@ class Design(_Value):
 
     __str__ = __repr__
 
+    def __eq__(self, other: object) -> bool:
+        """The groups must also be in the same order, since that numbers their agents."""
+        same = isinstance(other, Design) and list(self.groups) == list(other.groups)
+        return same and super().__eq__(other)
+
     @property
     def series(self) -> Series:
         """The items and premises that the chains describe."""

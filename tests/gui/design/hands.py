@@ -29,6 +29,7 @@ def press(*keys):
 
 def type_text(text):
     QTest.keyClicks(focused(), text)
+    QApplication.processEvents()
 
 
 def retype(editor, text):

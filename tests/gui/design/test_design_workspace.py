@@ -349,6 +349,7 @@ def test_the_schedule_sketch_follows_runs_weights_and_turns():
 def test_the_largest_design_fits_and_every_control_is_named(open_design):
     series = " > ".join(f"a long name for item {number}" for number in range(limits.ITEMS))
     page = open_design(design_of(*[{"sets": "pairs", "trials": 9}] * 40, series=series))
+    page.schedule.repaint()
     click(page.schedule, page.schedule.rect().adjusted(0, 0, -2, -50).bottomRight())
     assert page.phases.table.row == 39
     needed = page.shell.minimumSizeHint()

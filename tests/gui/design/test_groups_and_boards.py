@@ -47,6 +47,19 @@ def enter(table, row, column, text):
     press("Return")
 
 
+def test_groups_are_reordered_beneath_the_row_for_all_of_them(open_design):
+    page = open_design(TRAIN, groups={"a": {}, "b": {"set": {"tau": 0.2}}, "c": {}})
+    table = page.groups.table
+    assert not any(tool.isEnabled() for tool in table.tools)
+    click_row(table, 2)
+    press("Alt+Up", "Alt+Up")
+    assert list(page.document.design.groups) == ["b", "a", "c"] and page.draft.group == "b"
+    drag_row(table, 3, 0)
+    assert list(page.document.design.groups) == ["c", "b", "a"]
+    press("Ctrl+Z", "Ctrl+Z")
+    assert list(page.document.design.groups) == ["a", "b", "c"] and not page.document.dirty
+
+
 def test_groups_are_made_told_apart_renamed_and_undone(open_design):
     page = open_design(TRAIN, TEST)
     first, table = page.document.design, page.groups.table

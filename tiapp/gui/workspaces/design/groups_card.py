@@ -10,12 +10,13 @@ from tiapp.design.groups import Change
 from tiapp.design.items import Data
 from tiapp.design.notation import format_boards
 from tiapp.design.schema import REVERSED
+from tiapp.errors import UserError
 from tiapp.gui import wording
 from tiapp.gui.painting import text_width
 from tiapp.gui.state.group_draft import GroupDraft
 from tiapp.gui.theme import GAP, PAD
 from tiapp.gui.widgets import Card, menu_button, row, tool_button
-from tiapp.gui.workspaces.design.table import CellTable, EditableCell
+from tiapp.gui.workspaces.design.table import EditableCell, RowTable
 from tiapp.models import get_model
 from tiapp.models.base.narration import listed_values
 from tiapp.words import counted
@@ -32,11 +33,12 @@ _WORDS = {
 }
 
 
-class _GroupTable(CellTable):
+class _GroupTable(RowTable):
     """Just tall enough for its first rows. A long list of differences takes a second line."""
 
     def __init__(self) -> None:
-        super().__init__("Groups")
+        tips = ("Remove the group", "Move the group up", "Move the group down")
+        super().__init__("Groups", tips, least=1, fixed=1)
         self.horizontalHeader().hide()
         self.setWordWrap(True)
 
@@ -62,16 +64,16 @@ class GroupsCard(Card):
         self.tools = (
             tool_button("copy", "Duplicate the group", self.duplicate),
             tool_button("reset", "Remove the group's differences", self.reset),
-            tool_button("minus", "Remove the group (Delete)", self.remove),
         )
-        self.header.addLayout(row(*self.tools, gap=2))
         self.table = _GroupTable()
+        self.header.addLayout(row(*self.tools, *self.table.tools, gap=2))
         self.body.addWidget(self.table)
         self.body.setSpacing(2)
         self.body.setContentsMargins(PAD, GAP, PAD, GAP)
         self.hide()
         self.table.selected.connect(self._select)
         self.table.edited.connect(self._rename)
+        self.table.moved.connect(self._move)
         self.table.removed.connect(self.remove)
 
     def refresh(self) -> None:
@@ -117,6 +119,12 @@ class GroupsCard(Card):
             self._draft.select(list(data["groups"])[-1])
         self._draft.whole.edit(lambda _: data, words)
         self.table.setFocus()
+
+    def _move(self, start: int, stop: int) -> None:
+        if self._draft.whole.problems:
+            raise UserError("The design has a problem. Mend it, and then move the group.")
+        change = partial(groups.move_group, start=start - 1, stop=stop - 1)
+        self._draft.whole.edit(change, "Move a group")
 
     def _select(self, row: int) -> None:
         self._draft.select(self._names[row])

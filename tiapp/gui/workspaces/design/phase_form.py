@@ -61,8 +61,9 @@ _SERIES = {"": "As before", REVERSED: "Reversed", "own": "Another order"}
 
 
 class PhaseForm(Form):
-    def __init__(self, draft: GroupDraft) -> None:
+    def __init__(self, draft: GroupDraft, parent: QWidget) -> None:
         super().__init__(live=True)
+        self.setParent(parent)
         self._draft = draft
         self._index = 0
         self.reverse_button = tool_button(

@@ -161,15 +161,15 @@ class CellTable(Table):
 class RowTable(CellTable):
     """`tools` are buttons that remove the current row and move it up and down, with these `tips`.
 
-    The first is disabled when only `least` rows are left.
+    The first is disabled when only `least` rows are left. The first `fixed` rows stay as they are.
     """
 
     moved = Signal(int, int)
     pasted = Signal()
 
-    def __init__(self, name: str, tips: Sequence[str], least: int) -> None:
+    def __init__(self, name: str, tips: Sequence[str], least: int, fixed: int = 0) -> None:
         super().__init__(name)
-        self._least = least
+        self._least, self._fixed = least, fixed
         self.setAccessibleDescription("Drag a row, or press Alt with Up or Down, to move it.")
         self.setDragDropMode(Table.DragDropMode.InternalMove)
         self.setDragDropOverwriteMode(False)
@@ -195,9 +195,10 @@ class RowTable(CellTable):
             super().keyPressEvent(event)
 
     def _enable_tools(self) -> None:
-        usable = (self.cells.rows > self._least, self.row > 0, self.row < self.cells.rows - 1)
+        row, rows = self.row, self.cells.rows
+        usable = (rows > self._least, row > self._fixed, row < rows - 1)
         for tool, enabled in zip(self.tools, usable, strict=True):
-            tool.setEnabled(enabled)
+            tool.setEnabled(enabled and row >= self._fixed)
 
     def _move_up(self) -> None:
         self._drop(self.row - 1)
@@ -206,8 +207,8 @@ class RowTable(CellTable):
         self._drop(self.row + 2)
 
     def _drop(self, above: int) -> None:
-        target = above - 1 if above > self.row else above
-        if target != self.row:
+        target = max(self._fixed, above - 1 if above > self.row else above)
+        if target != self.row and self.row >= self._fixed:
             self.moved.emit(self.row, target)
             self.select(target)
 

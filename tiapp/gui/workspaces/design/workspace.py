@@ -1,9 +1,11 @@
 """The Design workspace: the series on the left, the phases in the middle, details on the right."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
 
 from tiapp.design import group_designs
@@ -41,6 +43,7 @@ if TYPE_CHECKING:
     from tiapp.gui.window import MainWindow
 
 _PAGES = {"phases": "Phase", "model": "Model", "interventions": "About"}  # by what each shows
+Page = TypeVar("Page", bound=QWidget)
 
 
 class DesignWorkspace(Workspace):
@@ -48,15 +51,13 @@ class DesignWorkspace(Workspace):
         super().__init__(shell)
         self.draft = GroupDraft(shell.draft, self)
         self._showing = False
+        self._later = QTimer(self, singleShot=True)
+        self._later.timeout.connect(self._show_overview)
         self.groups = GroupsCard(self.draft)
-        self.boards = BoardsPage(self.draft)
         self.series = SeriesCard(self.draft)
         self.items = ItemsCard(self.draft)
         self.phases = PhasesCard(self.draft)
         self.schedule = ScheduleView()
-        self.phase_form = PhaseForm(self.draft)
-        self.model = ModelPage(self.draft)
-        self.about = AboutPage(self.draft)
         self._lay_out()
         self._build_toolbar()
 
@@ -91,13 +92,11 @@ class DesignWorkspace(Workspace):
         regime.addWidget(lower := Card())
         self.lower_tabs = PageTabs("Schedule or boards", ["Schedule", "Boards"], scrolls=False)
         self._lower_pages = QStackedWidget()
+        self._lower_header = lower.header
         lower.header.addWidget(self.lower_tabs)
-        lower.header.addWidget(self.boards.tools, 1)
         lower.body.addWidget(self._lower_pages, 1)
         lower.body.setContentsMargins(PAD, GAP, PAD, GAP)
         self._lower_pages.addWidget(self.schedule)
-        self._lower_pages.addWidget(self.boards)
-        self.boards.tools.hide()
         self._caption = ElidedLabel("How each phase might begin", "small")
         lower.header.addWidget(self._caption, 1)
         regime.setSizes([338, 252])
@@ -109,10 +108,10 @@ class DesignWorkspace(Workspace):
         self.ignored.hide()
         columns.addWidget(details := Card("", self.tabs, self._pages, self.ignored))
         details.setMinimumWidth(276)
-        for page in (self.phase_form, self.model, self.about):
-            self._pages.addWidget(area := scrolling(QWidget()))
-            page.setObjectName("content")
-            area.setWidget(page)
+        self._areas = [scrolling(QWidget()) for _ in _PAGES]
+        for area in self._areas:
+            self._pages.addWidget(area)
+        self.phase_form = _fill(self._areas[0], PhaseForm(self.draft, self._areas[0].viewport()))
         self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
 
         columns.setSizes([300, 630, 310])
@@ -129,6 +128,23 @@ class DesignWorkspace(Workspace):
         strip = row(self.status, *buttons, grow=[self.status])
         strip.addStrut(self.show_button.sizeHint().height())  # so that nothing moves as you type
         layout.addLayout(strip)
+
+    # The pages that are not on show at first are built at their first use.
+
+    @cached_property
+    def boards(self) -> BoardsPage:
+        self._lower_pages.addWidget(page := BoardsPage(self.draft))
+        self._lower_header.addWidget(page.tools, 1)
+        page.tools.hide()
+        return page
+
+    @cached_property
+    def model(self) -> ModelPage:
+        return _fill(self._areas[1], ModelPage(self.draft))
+
+    @cached_property
+    def about(self) -> AboutPage:
+        return _fill(self._areas[2], AboutPage(self.draft))
 
     def _build_toolbar(self) -> None:
         self.undo_button = tool_button("undo", "Undo", self.shell.commands["undo"])
@@ -201,11 +217,9 @@ class DesignWorkspace(Workspace):
     def _refresh(self) -> None:
         if not self._showing:
             return
-        data = self.draft.data
         for part in (self.groups, self.series, self.items, self.phases):
             part.refresh()
         self._refresh_page()
-        self.schedule.show_design(data)
         self._show_phase(self.phases.table.row)
         for index, (key, words) in enumerate(_PAGES.items()):
             self.tabs.setTabText(index, words + (" (!)" if self.draft.problem_at(key) else ""))
@@ -213,22 +227,29 @@ class DesignWorkspace(Workspace):
         for name in ("add_item", "add_list", "link", "circle"):
             self.shell.commands[f"design.{name}"].setEnabled(self.items.isEnabled())
         self._show_status()
+        self._later.start()
+
+    def _show_overview(self) -> None:
+        """The schedule and the summary. They are slow for a large design, so take a later turn."""
+        self.schedule.show_design(self.draft.data)
+        if not self.draft.whole.problems:
+            design = self.document.design
+            designs = list(group_designs(design).values())
+            self.status.setText(wording.summary(designs, len(design.groups)))
+            set_style(self.status, "role", "muted")
+            self.ignored.say(" ".join(dict.fromkeys(n for each in designs for n in ignored(each))))
 
     def _refresh_page(self) -> None:
         """Model and About are brought up to date only while they are on show."""
         if index := self.tabs.currentIndex():
-            (self.model, self.about)[index - 1].refresh()
+            (self.model if index == 1 else self.about).refresh()
 
     def _show_status(self) -> None:
         data, problems = self.draft.whole.data, self.draft.whole.problems
         if problems:
             more = f" ({len(problems) - 1} more)" if len(problems) > 1 else ""
             self.status.setText(wording.located(problems[0], data) + more)
-        else:
-            designs = list(group_designs(self.document.design).values())
-            self.status.setText(wording.summary(designs, len(data["groups"])))
-            self.ignored.say(" ".join(dict.fromkeys(n for each in designs for n in ignored(each))))
-        set_style(self.status, "role", "error" if problems else "muted")
+            set_style(self.status, "role", "error")
         self.show_button.setVisible(bool(problems))
         self.revert_button.setVisible(bool(problems) and self.draft.whole.is_edited)
         self.try_button.setEnabled(not problems)
@@ -245,7 +266,7 @@ class DesignWorkspace(Workspace):
             self.boards.show_phase(index)
 
     def _turn_lower_page(self, index: int) -> None:
-        self._lower_pages.setCurrentIndex(index)
+        self._lower_pages.setCurrentWidget(self.boards if index else self.schedule)
         self._caption.setVisible(not index)
         self.boards.tools.setVisible(bool(index))
         self._show_phase(self.phases.table.row)
@@ -265,9 +286,8 @@ class DesignWorkspace(Workspace):
     def _focus_phase(self, key: str) -> None:
         self._turn_to_phase()
         self.phase_form.focus(key)
-        area = self._pages.currentWidget()
-        if isinstance(area, QScrollArea) and (editor := self.focusWidget()):
-            area.ensureWidgetVisible(editor)
+        if editor := self.focusWidget():
+            self._areas[0].ensureWidgetVisible(editor)
 
     def _watch(self) -> None:
         """Show this design, though Inspect was on a lesson or some other agent."""
@@ -282,3 +302,9 @@ class DesignWorkspace(Workspace):
 
     def _save(self) -> None:
         self.shell.commands["file.save"].trigger()
+
+
+def _fill(area: QScrollArea, page: Page) -> Page:
+    page.setObjectName("content")
+    area.setWidget(page)
+    return page
