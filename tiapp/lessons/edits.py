@@ -10,7 +10,7 @@ from tiapp.lessons.schema import BOARD, WORDS, Lesson, Step
 
 
 def new_lesson() -> Lesson:
-    """One with no steps, which needs one before it can be shown or saved."""
+    """An empty lesson. It needs a step before it can be shown or saved."""
     return Lesson(title="My lesson", runs={}, tables={}, steps=(), pictures={})
 
 

@@ -53,7 +53,7 @@ class Slide:
 def slides(
     lesson: Lesson, cancel: Cancel = None, indices: Iterable[int] | None = None
 ) -> Iterator[Slide]:
-    """Run what each step needs, or each of these, in turn. One that cannot be shown raises."""
+    """Work out each step, or those at `indices`, in turn. Raises if one cannot be shown."""
     runner = LessonRunner(lesson, cancel)
     for index in range(len(lesson.steps)) if indices is None else indices:
         step = lesson.steps[index]
@@ -67,9 +67,8 @@ def marked(text: str, names: Sequence[str]) -> list[tuple[str, bool]]:
 
     A name of more than one letter may begin with a capital or without, as its sentence needs.
     """
-    forms = {*names, *(name[0].swapcase() + name[1:] for name in names if name[1:2].islower())} - {
-        ""
-    }
+    recased = (name[0].swapcase() + name[1:] for name in names if name[1:2].islower())
+    forms = {*names, *recased} - {""}
     if not forms:
         return [(text, False)]
     either = "|".join(map(re.escape, sorted(forms, key=len, reverse=True)))

@@ -142,6 +142,7 @@ def _design(name: str, table: dict[str, Any], earlier: dict[str, Design], folder
 
 
 def _filled(step: Step, before: Step | None, runs: dict[str, Design]) -> Step:
+    """The step, checked, with the run, trial, page and cohorts that it left out."""
     run = step.run or (before and before.run) or next(iter(runs))
     for name in (run, *step.cohorts):
         require_known(name, runs, "run")

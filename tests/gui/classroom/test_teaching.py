@@ -1,11 +1,13 @@
+import threading
 from itertools import combinations
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 
 from tiapp.gui import dialogs
 from tiapp.gui.classroom.menu import Classroom
 from tiapp.gui.state.scene import Beat
+from tiapp.gui.state.scene_source import SceneSource
 from tiapp.lessons import lesson_names
 
 Key, CLICK = Qt.Key, Qt.MouseButton.LeftButton
@@ -185,9 +187,38 @@ def test_a_highlight_stays_within_the_view_that_redraws_it(teach, qtbot):
         LESSON.replace('tested = "triads"', 'highlight = ["D"]').replace("Accuracy", "Board")
     ).strip.picture
     qtbot.waitUntil(lambda: bool(picture.spotlight.places("D")))
-    stack, (row,) = picture.panels[0].stack, picture.spotlight.places("D")
+    stack, row = picture.panels[0].stack, max(picture.spotlight.places("D"), key=QRectF.left)
     left = stack.mapTo(picture, stack.rect().topLeft()).x()
     assert left + 2 <= row.left() and row.right() <= left + stack.width() - 2
+
+
+def test_an_item_is_highlighted_where_it_stands_on_the_board(teach, qtbot):
+    names = 'highlight = ["A", "B", "C", "D", "E"]'
+    picture = teach(LESSON.replace('tested = "triads"', names).replace("Accuracy", "Board"))
+    picture = picture.strip.picture
+    picture.repaint()
+    board = picture.panels[0].board
+    area = QRectF(board.rect()).translated(board.mapTo(picture, board.rect().topLeft()))
+    marks = {p.x(): n for n in "ABCDE" for p in picture.spotlight.places(n) if area.contains(p)}
+    moment = board.scene.moment
+    assert [marks[x] for x in sorted(marks)] == [moment.names[item] for item in moment.board]
+
+
+def test_the_words_and_the_playing_wait_for_the_picture(teach, qtbot, monkeypatch):
+    later = '[[steps]]\ntitle = "Later"\ntext = ""\nrun = "b"\ntrial = 9\nplay_from = 2'
+    classroom = teach(LESSON.replace("[[", 'runs.b = { from = "bryson2007-exp1" }\n[[', 1) + later)
+    guide, strip = classroom.guide, classroom.strip
+    released, scene = threading.Event(), SceneSource.scene
+    monkeypatch.setattr(SceneSource, "scene", lambda *given: released.wait(20) and scene(*given))
+    guide.go_to(3)
+    assert strip.caption.words.title == "Begin" and strip.picture.shows_agents
+    qtbot.waitUntil(lambda: strip.caption.words.title == "One moment…")
+    assert not strip.picture.shows_agents
+    released.set()
+    qtbot.waitUntil(lambda: strip.caption.words.title == "Later")
+    board = strip.picture.panels[0].board
+    assert board.scene.run.source is guide.slide.design and board.scene.trial < 9
+    qtbot.waitUntil(lambda: board.scene.trial == 9)
 
 
 @pytest.mark.parametrize(("count", "least"), [(26, 60), (64, 40)])

@@ -1,1 +1,1 @@
-"""Teaching with tiapp: presenting, lessons, being the subject, and help."""
+"""Teaching with tiapp: presenting, lessons and being the subject."""

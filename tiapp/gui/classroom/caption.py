@@ -7,13 +7,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QTextCharFormat, Q
 from PySide6.QtWidgets import QWidget
 
 from tiapp.gui.classroom.spotlight import marker
-from tiapp.gui.painting import (
-    CENTRE,
-    metrics,
-    rounded,
-    text_width,
-    write,
-)
+from tiapp.gui.painting import CENTRE, metrics, rounded, text_width, write
 from tiapp.gui.state.scene import Beat
 from tiapp.gui.theme import colours, font
 from tiapp.gui.widgets import plain_tip

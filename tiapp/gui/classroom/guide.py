@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QObject, QVariantAnimation, Signal
+from PySide6.QtCore import QObject, QTimer, QVariantAnimation, Signal
 
 from tiapp.gui import dialogs
 from tiapp.gui.classroom.beats import narration
@@ -17,7 +17,8 @@ from tiapp.lessons import Lesson, Slide, Step, slides
 from tiapp.lessons.schema import BOARD, SERIES, STACK, WORDS
 
 _TRIAL_MS, _LONGEST_MS = 120, 5000  # of playing up to a step's trial
-_NEEDS_NO_RUN = {*WORDS, "highlight", "page", "only", "tested", "beats"}  # to change, of a step
+_PATIENCE_MS = 250  # for which the last step stays on show while the next one's trial is reached
+_NEEDS_NO_RUN = {*WORDS, "highlight", "page", "only", "tested", "beats"}  # keys of a step
 
 
 def slide_words(slide: Slide) -> Words:
@@ -44,7 +45,12 @@ class Guide(QObject):
         self.index = 0
         self._teaching = self._from_start_page = False
         self._known: dict[str, Slide] = {}  # by `_key`, so that editing words runs nothing again
-        self._awaited: set[str] = set()
+        self._awaited: set[str] = set()  # the keys that the runner was asked for
+        self._missing: dict[str, list[int]] = {}  # the steps that wait for each key
+        self._arriving = False  # whether the player has yet to reach the step's first trial
+        self._caption: tuple[Words, Beat | None] = Words(), None
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._patience.timeout.connect(self.changed)
         self._window, self._inspection = window, window.inspection
         self._player = window.inspection.player
         self.runner = TaskRunner(self, self._fail)
@@ -52,7 +58,9 @@ class Guide(QObject):
         self.runner.finished.connect(self._list_slides)  # an edit may have overtaken it
         self.animation = QVariantAnimation(self)
         self.animation.valueChanged.connect(self._show_frame)
-        window.closing.connect(self.animation.stop)
+        for signal in (self._player.scenes_changed, self._player.failed):
+            signal.connect(self._arrive)
+        window.closing.connect(self._stop_moving)
         window.document.changed.connect(self.end)  # Inspect has gone back to the user's design
 
     @property
@@ -62,8 +70,13 @@ class Guide(QObject):
 
     @property
     def slide(self) -> Slide | None:
-        """The step on show, unless it is still being worked out."""
+        """The current step, unless it is still being worked out."""
         return self.slides[self.index] if self.slides else None
+
+    @property
+    def ready_slide(self) -> Slide | None:
+        """The current step, once its picture can be drawn."""
+        return None if self._arriving else self.slide
 
     @property
     def titles(self) -> list[str]:
@@ -72,19 +85,21 @@ class Guide(QObject):
 
     @property
     def words(self) -> Words:
-        if self.slide:
-            return slide_words(self.slide)
+        if self.ready_slide:
+            return slide_words(self.ready_slide)
         return Words("One moment…", "This step's agents are still running.")
 
     @property
     def caption(self) -> tuple[Words, Beat | None]:
         """The step's words or, after a trial's first beat, what happens on this one."""
-        scene = self._player.scene
-        if not (self.shows_beats and scene and scene.explanation):
-            return self.words, None
-        if scene.beat == Beat.SEE:
-            return self.words, scene.beat
-        return replace(self.words, text=narration(scene), question=""), scene.beat
+        if not self._patience.isActive():
+            words, scene, beat = self.words, self._player.scene, None
+            if self.ready_slide and self.shows_beats and scene and scene.explanation:
+                beat = scene.beat
+                if beat != Beat.SEE:
+                    words = replace(words, text=narration(scene), question="")
+            self._caption = words, beat
+        return self._caption
 
     @property
     def place(self) -> str:
@@ -121,7 +136,7 @@ class Guide(QObject):
         if self.lesson is None:
             return
         self.runner.discard()
-        self.animation.stop()
+        self._stop_moving()
         self._teaching, self.slides, self._known = False, [], {}
         if not (self.document.dirty or self.document.path):  # one of ours, as it came
             self.document.open(None)
@@ -138,7 +153,8 @@ class Guide(QObject):
             self._window.show_workspace(START)
 
     def forward(self) -> None:
-        if self.animation.state() == QVariantAnimation.State.Running:
+        if self.animation.state() != QVariantAnimation.State.Stopped:
+            self._resume()
             self.animation.setCurrentTime(self.animation.duration())
         elif self.shows_beats and self._player.beat < Beat.LEARN:
             self._player.next_beat()
@@ -154,17 +170,39 @@ class Guide(QObject):
     def go_to(self, index: int, whole: bool = False) -> None:
         """Show a step from its beginning or, if `whole`, as it ends."""
         self.index = index
-        self.animation.stop()
-        if slide := self.slide:
-            self._show(slide, whole)
-        self.changed.emit()
+        self._stop_moving()
+        if (slide := self.slide) and not (slide.step.picture or slide.step.figures):
+            self._patience.start()
+            self._visit(slide, whole)
+            self._arriving = slide.step.shows_agent and self._player.seek_task.busy
+        elif slide:
+            self._player.pause()
+        if not self._arriving:
+            self._patience.stop()
+            self.changed.emit()
+        elif self.animation.state() == QVariantAnimation.State.Running:
+            self.animation.pause()
 
-    def _show(self, slide: Slide, whole: bool) -> None:
+    def _arrive(self) -> None:
+        """Turn the words and the picture together, once the player has the step's trial."""
+        if self._arriving and not self._player.seek_task.busy:
+            self._arriving = False
+            self._patience.stop()
+            self.changed.emit()
+            self._resume()
+
+    def _resume(self) -> None:
+        if self.animation.state() == QVariantAnimation.State.Paused:
+            self.animation.resume()
+
+    def _stop_moving(self) -> None:
+        self._arriving = False
+        self._patience.stop()
+        self.animation.stop()
+
+    def _visit(self, slide: Slide, whole: bool) -> None:
         step, inspection = slide.step, self._inspection
         first = slide.trial if whole or slide.play_from is None else slide.play_from
-        if step.picture or step.figures:
-            self._player.pause()
-            return
         inspection.visit(slide.design, first)
         if slide.beats and not whole:
             self._player.set_beat(Beat.SEE)
@@ -198,23 +236,23 @@ class Guide(QObject):
         """Match each step with what is known of it, and start work on the rest."""
         lesson = self.lesson
         assert lesson
-        self.slides, missing = [], {}
+        self.slides, self._missing = [], {}
         for index, step in enumerate(lesson.steps):
             known = self._known.get(key := _key(step))
-            if known and known.design is lesson.runs[str(step.run)]:
-                self.slides.append(
-                    replace(known, step=step, picture=lesson.pictures.get(step.picture, ""))
-                )
-            else:
-                self.slides.append(None)
-                missing[key] = index
-        if missing and not (self.runner.busy and missing.keys() <= self._awaited):
-            self._awaited = set(missing)
-            self.runner.start(partial(_prepare, lesson, sorted(missing.values())))
+            self.slides.append(slide := known and _as_step(known, lesson, index))
+            if not slide:
+                self._missing.setdefault(key, []).append(index)
+        if self._missing and not (self.runner.busy and self._missing.keys() <= self._awaited):
+            self._awaited = set(self._missing)
+            firsts = [indices[0] for indices in self._missing.values()]
+            self.runner.start(partial(_prepare, lesson, firsts))
 
     def _add_slide(self, slide: Slide) -> None:
-        waiting, self._known[_key(slide.step)] = self.slide is None, slide
-        self._list_slides()
+        assert self.lesson
+        key, waiting = _key(slide.step), self.slide is None
+        self._known[key] = slide
+        for index in self._missing.get(key, ()):
+            self.slides[index] = _as_step(slide, self.lesson, index)
         if waiting and self.slide:
             self.go_to(self.index)
 
@@ -224,8 +262,16 @@ class Guide(QObject):
 
 
 def _key(step: Step) -> str:
-    """The same for two steps that need the same work, on one run."""
+    """A text that is equal for two steps if they need the same things worked out."""
     return f"{step.model_dump_json(exclude=_NEEDS_NO_RUN | {'figures'})}{hash(step.figures)}"
+
+
+def _as_step(known: Slide, lesson: Lesson, index: int) -> Slide | None:
+    """A slide with the words and picture of this step, unless it is of another run."""
+    step = lesson.steps[index]
+    if known.design is not lesson.runs[str(step.run)]:
+        return None
+    return replace(known, step=step, picture=lesson.pictures.get(step.picture, ""))
 
 
 def _prepare(lesson: Lesson, indices: list[int], job: Job) -> None:

@@ -3,7 +3,7 @@
 A page needs nothing of its own for this. It goes on working, and can be clicked, while enlarged.
 """
 
-from PySide6.QtCore import QByteArray, QPoint, QRectF, QSizeF, QTimer, Signal
+from PySide6.QtCore import QByteArray, QPoint, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent, QTransform
 from PySide6.QtWidgets import (
     QFrame,
@@ -23,6 +23,7 @@ from tiapp.gui.widgets import Card, Label, column
 from tiapp.words import unique_labels
 
 WHOLE, CHARTS = "The whole page", "The charts"
+_DIRECT = Qt.FindChildOption.FindDirectChildrenOnly
 _FOLLOW_MS = 200
 _CROWDED = 0.8  # of the usual size of type, for a whole page or many charts
 _MOSTLY = 0.4  # a page is mostly charts if they cover this share of it
@@ -38,7 +39,7 @@ def is_mostly_charts(page: QWidget) -> bool:
 
 
 def grid_scale(scale: float, charts: int) -> float:
-    """Type gives way a little where charts stand in two rows."""
+    """The scale of type for so many charts: a little smaller if they take two rows."""
     return scale * (_CROWDED if charts > 2 else 1)
 
 
@@ -91,7 +92,7 @@ class PagePresenter(QWidget):
         self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setLayout(column(self._stack))
         self._scale = self._usual_scale = 1.0  # with the zoom, and without
-        self._is_chosen = False  # until it is, the view turns to any charts that come
+        self._is_chosen = False  # whether the user chose the view; if not, new charts take over
         self._copied: list[Chart | None] = []
         self._hidden: list[QWidget] = []  # to leave one card alone on the page
         self._parts: dict[str, list[ChartView] | Card | None] = {}
@@ -149,10 +150,9 @@ class PagePresenter(QWidget):
         self.changed.emit()
 
     def tab_bars(self) -> list[QTabBar]:
-        page = self.page
-        return (
-            [each for each in page.findChildren(QTabBar) if each.isVisibleTo(page)] if page else []
-        )
+        if not (page := self.page):
+            return []
+        return [each for each in page.findChildren(QTabBar) if each.isVisibleTo(page)]
 
     def turn(self, tabs: QTabBar, index: int) -> None:
         """Turn one of the page's own tabs, and show what it brings."""
@@ -161,14 +161,14 @@ class PagePresenter(QWidget):
         self._is_chosen = False
 
     def _list_parts(self) -> None:
-        assert self.page
-        views = chart_views(self.page)
+        page = self.page
+        assert page
+        views = chart_views(page)
         parts: list[tuple[str, list[ChartView] | Card | None]] = []
         parts += [(CHARTS, views)] if views else []
         parts += [(view.accessibleName(), [view]) for view in views] if views[1:] else []
         parts += [(WHOLE, None)]
-        cards = [card for card in self.page.findChildren(Card) if card.isVisibleTo(self.page)]
-        page = self.page
+        cards = [card for card in page.findChildren(Card) if card.isVisibleTo(page)]
         cards.sort(key=lambda card: card.mapTo(page, QPoint()).toTuple())
         for card in cards if cards[1:] else ():
             parts.append((card.accessibleName() or "Details", card))
@@ -179,11 +179,11 @@ class PagePresenter(QWidget):
         """Hide the other cards, and whatever holds them."""
         inner: QWidget = card
         while inner is not self.page and (outer := inner.parentWidget()):
-            for other in outer.children():
-                if isinstance(other, QWidget) and other is not inner and not other.isHidden():  # noqa: SIM102
-                    if isinstance(other, Card) or other.findChild(Card):
-                        other.hide()
-                        self._hidden.append(other)
+            for other in outer.findChildren(QWidget, options=_DIRECT):
+                has_card = isinstance(other, Card) or other.findChild(Card)
+                if has_card and other is not inner and not other.isHidden():
+                    other.hide()
+                    self._hidden.append(other)
             inner = outer
 
     def _show_hidden(self) -> None:

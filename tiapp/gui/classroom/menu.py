@@ -83,20 +83,10 @@ class Classroom(QObject):
         keys_only: list[_Row] = [
             ("view", "Next view, when presenting", lambda: self.stage.next_view(), ("V",)),
             ("blank", "Blank the screen, when presenting", lambda: self.stage.blank(), ("B", ".")),
-            (
-                "larger",
-                "Zoom in, when presenting",
-                partial(self._zoom, 1),
-                ("Ctrl++", "Ctrl+="),
-            ),
+            ("larger", "Zoom in, when presenting", partial(self._zoom, 1), ("Ctrl++", "Ctrl+=")),
             ("smaller", "Zoom out, when presenting", partial(self._zoom, -1), ("Ctrl+-",)),
             ("usual", "Usual size, when presenting", partial(self._zoom, 0), ("Ctrl+0",)),
-            (
-                "notes",
-                "Speaker’s notes, when presenting",
-                lambda: self.stage.toggle_notes(),
-                ("S",),
-            ),
+            ("notes", "Speaker’s notes, when presenting", self._toggle_notes, ("S",)),
             ("arithmetic", "The arithmetic, when presenting", self._toggle_arithmetic, ("A",)),
             ("leave", "Leave the presentation", self.leave, ("Esc",)),
         ]
@@ -176,6 +166,9 @@ class Classroom(QObject):
     def _toggle_arithmetic(self) -> None:
         toggle_arithmetic(self._window)
         self._player.set_beat(self._player.beat)  # which tells the beat again
+
+    def _toggle_notes(self) -> None:
+        self.stage.toggle_notes()
 
     def _zoom(self, steps: int) -> None:
         self.stage.zoom_by(steps * _ZOOM_STEP)

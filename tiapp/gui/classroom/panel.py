@@ -101,9 +101,8 @@ class Panel(QWidget):
         listed = stack_title(model) and not model.has_raster and (scene.trial or entries(scene))
         self._stack_card.setVisible(view == STACK or bool(listed and beside))
         self._board_card.setVisible(beside)
-        self._both.setStretch(
-            0, (2 if model.has_raster else 3) if beside else 0
-        )  # spikes need room
+        share = 2 if model.has_raster else 3  # spikes need room
+        self._both.setStretch(0, share if beside else 0)
         for part in (self.board, self.stack, self.series):
             part.show_scene(scene)
         another = last is None or last.run.model is not model

@@ -80,7 +80,7 @@ class Picture(QWidget):
         self._charts = Card("", self.grid, grow=[self.grid])
         self._nothing = QWidget()
         self._middle = QStackedWidget()
-        for part in (self._agents, self._charts, self.image, self._nothing):
+        for part in (self._nothing, self._agents, self._charts, self.image):
             self._middle.addWidget(part)
         self._middle.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setLayout(column(self._middle))
@@ -143,7 +143,7 @@ class Picture(QWidget):
             self.show_view(step_view(slide.step) if slide else self._inspection.page)
 
     def show_view(self, title: str) -> None:
-        """A step's picture stands alone, unless it tells a trial and has no spikes to tell it."""
+        """In a lesson, the board stands beside the view only for beats that have no spikes."""
         slide = self._slide
         alone = bool(slide and (not slide.beats or slide.design.model.declaration.has_raster))
         for each in self.panels:

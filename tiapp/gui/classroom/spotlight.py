@@ -10,6 +10,7 @@ from tiapp.gui.charts import ChartView
 from tiapp.gui.classroom.series import SeriesView
 from tiapp.gui.painting import pen, rounded
 from tiapp.gui.theme import DARK, colours
+from tiapp.gui.views.board import BoardView
 from tiapp.gui.views.stack import StackView
 
 _ON_LIGHT = {"words": "#ffe87a", "curve": "#ffedb0", "area": "#fff8d0"}
@@ -42,7 +43,10 @@ class Spotlight(QWidget):
     def places(self, name: str) -> list[QRectF | QPolygonF]:
         found = []
         for view in self._picture.findChildren(QWidget):
-            if isinstance(view, ChartView | SeriesView | StackView) and view.isVisible():
+            if (
+                isinstance(view, BoardView | ChartView | SeriesView | StackView)
+                and view.isVisible()
+            ):
                 corner = QPointF(view.mapTo(self._picture, QPoint()))
                 # A frame that strayed outside would be left behind when the view alone is redrawn.
                 inside = QRectF(view.rect()).marginsRemoved(QMarginsF(2, 2, 2, 2) * self.scale)

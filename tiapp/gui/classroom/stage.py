@@ -83,7 +83,9 @@ class Stage(QWidget):
     def enter(self) -> None:
         """A lesson goes to the projector, if there is one, and its notes stay on the laptop."""
         window, others = self._window, self._other_screens()
-        self._before = window.windowState(), window.normalGeometry(), window.screen()
+        normal = window.normalGeometry()  # empty, if it has been resized while maximised
+        geometry = normal if normal.isValid() else window.geometry()
+        self._before = window.windowState(), geometry, window.screen()
         teaching = self._guide.lesson is not None and window.current == "inspect"
         on_laptop = window.screen() is QGuiApplication.primaryScreen()
         self._fill(others[0] if teaching and others and on_laptop else window.screen())
@@ -147,7 +149,7 @@ class Stage(QWidget):
         self.blackout.raise_()
 
     def event(self, event: QEvent) -> bool:
-        """Esc leaves, though the page has a use of its own for it."""
+        """Esc leaves the presentation, even if the page on show also uses that key."""
         if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
             if event.type() == QEvent.Type.KeyPress:
                 self._window.commands["classroom.leave"].trigger()
@@ -243,7 +245,7 @@ class Stage(QWidget):
 
     def _show_step(self) -> None:
         if self.picture.isVisible():
-            if self._guide.lesson and not self._guide.slide:
+            if self._guide.lesson and not self._guide.ready_slide:
                 self.picture.show_nothing()
             else:
                 self.picture.show_slide(self._guide.slide)

@@ -80,6 +80,10 @@ class LessonStrip(QWidget):
             window.set_workspace_visible(False)
         window.body.setStretchFactor(self, large)
         window.lend_undo(guide.document.undo_stack if editing and large else None)
+        if large and guide.ready_slide:
+            self.picture.show_slide(guide.ready_slide)
+        else:
+            self.picture.show_nothing()
         for part, shown in (
             (self.picture, large),
             (self.outline, large and editing),
@@ -91,10 +95,6 @@ class LessonStrip(QWidget):
                 window.setFocus()  # or the switcher would take it, and with it the arrow keys
             part.setVisible(shown)
         window.set_workspace_visible(not large)
-        if large and guide.slide:
-            self.picture.show_slide(guide.slide)
-        else:
-            self.picture.show_nothing()
         if editing:
             self.outline.show_lesson()
             self.fields.show_step()

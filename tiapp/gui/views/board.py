@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import QRectF, QSize
+from PySide6.QtCore import QMarginsF, QRectF, QSize
 from PySide6.QtGui import QPainter
 
 from tiapp.gui.painting import (
@@ -41,6 +41,11 @@ class BoardView(SceneWidget):
 
     def __init__(self) -> None:
         super().__init__("The board")
+        self._places: dict[str, QRectF] = {}  # of each item, as it was last painted
+
+    def places(self, name: str) -> list[QRectF]:
+        """Where an item is drawn, if it is on the board."""
+        return [self._places[name]] if name in self._places else []
 
     def sizeHint(self) -> QSize:
         return QSize(260, 200) * self.scale
@@ -56,7 +61,7 @@ class BoardView(SceneWidget):
         return f"{names}. Took {moment.name_at(moment.position)}. {outcome(scene)[0]}."
 
     def paint(self, painter: QPainter, scene: Scene) -> None:
-        tray = QRectF(self.rect())
+        tray, self._places = QRectF(self.rect()), {}
         rounded(painter, tray, 10 * self.scale, colours().raised)
         tray.adjust(*(self.scale * each for each in (6, 8, -6, -8)))
         foot = QRectF(tray.left(), tray.bottom() - 1.5 * self.line, tray.width(), 1.5 * self.line)
@@ -93,6 +98,7 @@ class BoardView(SceneWidget):
         size = max(line, min(room, spare))
         top = place.top() + max(0.0, spare - size) / 2
         frame = QRectF(place.center().x() - size / 2 + 2, top + 1.3 * line, size - 4, size - 4)
+        self._places[moment.names[item]] = frame - QMarginsF(1, 1, 1, 1) * size * 0.08
         taken = scene.beat >= Beat.ACT and position == moment.position
         attended = (
             explanation is not None

@@ -21,7 +21,7 @@ from tiapp.words import unique_labels
 if TYPE_CHECKING:
     from tiapp.analysis.effects import Tally
 
-_AGENTS, _HEAVY_AGENTS = 100, 10
+_AGENTS, _NETWORK_AGENTS = 100, 10
 
 
 class Comparison(QWidget):
@@ -111,7 +111,7 @@ def _tally_agents(design: Design, model: str, job: Job) -> dict[str, "Tally"]:
     if model != design.model.name:
         design = with_settings(design, model=model)
     declared = design.model.declaration
-    design = with_cohort(design, agents=_HEAVY_AGENTS if declared.needs_compiling else _AGENTS)
+    design = with_cohort(design, agents=_NETWORK_AGENTS if declared.needs_compiling else _AGENTS)
     # One core is left for a class that is still choosing.
     agents = tally_cohort(design, jobs=1, progress=job.progress, cancel=job)
     # A model's latency is not in seconds, so it must not share an axis with people's.
