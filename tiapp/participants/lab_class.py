@@ -1,4 +1,4 @@
-"""A class: everybody who has joined one design, kept in a results folder. It knows no network."""
+"""A class: everybody who has joined one design, kept in a results folder. No network code."""
 
 import hashlib
 import secrets
@@ -154,7 +154,7 @@ def open_class(
             f"{path} holds a class that did another design. To carry on with it, give "
             f"{path / DESIGN} as the design. For a new class, choose another folder."
         )
-    folder.keep = folder.recorded() & set(names) if resuming else set()  # those need no leave
+    folder.keep = folder.recorded() & set(names) if resuming else set()  # ours to replace
     if resuming:
         folder.check(overwrite, "More trials would outdate those. Move them")
     with folder.claim(overwrite):

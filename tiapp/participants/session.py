@@ -1,4 +1,4 @@
-"""One person on the apparatus, through the same trial loop as every model. No Qt, and no files."""
+"""One person's trials, run through the same trial loop as every model's."""
 
 import math
 import secrets

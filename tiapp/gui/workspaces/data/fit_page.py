@@ -233,8 +233,8 @@ class FitPage(QWidget):
 
 
 @cache
-def _set_libraries_aside(stage: str) -> None:
-    """Once for each stage, spare the GUI thread's collector the libraries that it loaded."""
+def _freeze_objects(stage: str) -> None:
+    """Once for each stage, stop the collector scanning its libraries and so holding the window."""
     gc.freeze()
 
 
@@ -243,7 +243,7 @@ def _fittable_models(trials: Trials, job: Job) -> FittableModels:
     from tiapp.analysis.fitting.candidates import obstacle_to
     from tiapp.analysis.fitting.choices import Choices
 
-    _set_libraries_aside("listing")
+    _freeze_objects("listing")
     choices = Choices(trials.with_feedback("premises"))  # either answer admits the same models
     found = {name: obstacle_to(name, choices) for name in model_names()}
     refusals = {name: f"It cannot be fitted: {why}" if why else "" for name, why in found.items()}
@@ -259,7 +259,7 @@ def _fit(trials: Trials, models: list[str], settings: dict[str, Any], job: Job) 
     def hand_over(fits: "Fits") -> None:
         nonlocal finished
         finished = len(fits.models)
-        _set_libraries_aside("fitting")
+        _freeze_objects("fitting")
         job.partial(fits)
 
     def report(done: int, total: int) -> None:

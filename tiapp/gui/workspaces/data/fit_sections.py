@@ -95,6 +95,8 @@ class SectionView(QWidget):
                 self.parts.append(view := PartView())
                 view.opened.connect(self.opened)
                 self._layout.insertWidget(index, view)
+                view.hide()
+                yield
             yield from self.parts[index].fill(part)
 
     def _step(self) -> None:

@@ -1,10 +1,9 @@
 """What the room sees: the code to join, who has joined, their results and their answers."""
 
 from collections.abc import Sequence
-from typing import cast
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from tiapp.design import Design
 from tiapp.gui.classroom.participant.comparison import Comparison
@@ -17,14 +16,6 @@ from tiapp.participants import wording
 from tiapp.participants.run import Run
 
 JOINING, RESULTS, ANSWERS = "Who has joined", "Results", "Answers"
-
-
-def turn_to(pages: QStackedWidget, index: int) -> None:
-    """Show one page, and let no other claim room that the code could have on a small screen."""
-    for each in range(pages.count()):
-        policy = QSizePolicy.Policy.Preferred if each == index else QSizePolicy.Policy.Ignored
-        cast(QWidget, pages.widget(each)).setSizePolicy(policy, policy)
-    pages.setCurrentIndex(index)
 
 
 class Projector(QWidget):
@@ -44,13 +35,11 @@ class Projector(QWidget):
         self.answers.set_scale(1.4)
         self.tabs = PageTabs("View of the class", (JOINING, RESULTS, ANSWERS), scrolls=False)
         self.tabs.currentChanged.connect(self._turn)
-        self._pages = QStackedWidget()
         answers = scrolling(panel(column(self.question, self.answers, None, gap=PAD)))
-        for page in (self.roster, self.comparison, answers):
-            self._pages.addWidget(page)
+        self._pages = (self.roster, self.comparison, answers)
         self._join = Card("", self.invitation, self.code, grow=[self.code])
         head = row(self.tabs, self.attendance, grow=[self.attendance])
-        self._halves = row(self._join, Card("", head, self._pages, grow=[self._pages]))
+        self._halves = row(self._join, Card("", head, *self._pages, grow=self._pages))
         self.setLayout(self._halves)
 
     def start(self, design: Design, link: str) -> None:
@@ -71,6 +60,9 @@ class Projector(QWidget):
         self._join.setVisible(not ended)
         self._fill()
 
+    def show_results(self) -> None:
+        self.tabs.turn_to(RESULTS)
+
     def refresh_plots(self) -> None:
         """Bring the plots up to date, if they are in view and the last are drawn."""
         in_view = self.tabs.current == RESULTS and self.isVisible()
@@ -79,7 +71,9 @@ class Projector(QWidget):
             self.comparison.show_runs([r for r in self._runs if not r.exclusion(self._ended)])
 
     def _turn(self) -> None:
-        turn_to(self._pages, self.tabs.currentIndex())
+        for page in self._pages:  # in a stack, hidden pages would take room from the code
+            page.hide()
+        self._pages[self.tabs.currentIndex()].show()
         joining = self.tabs.current == JOINING
         self._halves.setStretch(0, 4 if joining else 1)
         self._halves.setStretch(1, 5)

@@ -1,12 +1,12 @@
 """The Participants workspace: set a class up, serve it, and follow it."""
 
 import gc
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication, QStackedWidget
+from PySide6.QtWidgets import QApplication
 
 from tiapp.design import Design
 from tiapp.errors import UserError
@@ -18,13 +18,13 @@ from tiapp.gui.theme import PAD
 from tiapp.gui.widgets import ElidedLabel, Label, button, column, panel, row
 from tiapp.gui.window import MainWindow
 from tiapp.gui.workspace import Workspace
-from tiapp.gui.workspaces.participants.projector import RESULTS, Projector, turn_to
 from tiapp.gui.workspaces.participants.setup_page import SetupPage
+from tiapp.models import get_model, model_names
 from tiapp.participants import network
-from tiapp.participants.session import check_for_people
 from tiapp.words import counted
 
 if TYPE_CHECKING:
+    from tiapp.gui.workspaces.participants.projector import Projector
     from tiapp.participants.lab_class import LabClass
 
 FOLLOW_MS, PLOTS_MS = 500, 2000
@@ -41,12 +41,10 @@ class ParticipantsWorkspace(Workspace):
         self.serving.partial.connect(self._show_class)
         self.serving.finished.connect(self._show_ended)
         self._saving.finished.connect(self._open_trials)
-        self.setup, self.projector = SetupPage(self.document), Projector()
+        self.setup = SetupPage(self.document)
         self.setup.started.connect(self._start)
         self.warning, self.saved = Label(role="warning", wrap=True), ElidedLabel(role="small")
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.setup)
-        self._pages.addWidget(self.projector)
+        self._pages = column(self.setup)  # it, or the projector
         self.setLayout(
             column(self.warning, self._pages, self.saved, margin=PAD, grow=[self._pages])
         )
@@ -58,9 +56,18 @@ class ParticipantsWorkspace(Workspace):
         self._following = QTimer(self, interval=FOLLOW_MS)
         self._following.timeout.connect(self._follow)
         self._plotting = QTimer(self, interval=PLOTS_MS)
-        self._plotting.timeout.connect(self.projector.refresh_plots)
         shell.close_guards.insert(0, self._may_end)
         self._show_setup()
+
+    @cached_property
+    def projector(self) -> "Projector":
+        from tiapp.gui.workspaces.participants.projector import Projector
+
+        self._pages.addWidget(projector := Projector())
+        projector.hide()
+        projector.comparison.simulating.finished.connect(lambda: _freeze_objects("simulating"))
+        self._plotting.timeout.connect(projector.refresh_plots)
+        return projector
 
     @property
     def busy(self) -> bool:
@@ -77,14 +84,16 @@ class ParticipantsWorkspace(Workspace):
         self._plotting.stop()
 
     def _show_setup(self) -> None:
+        if self.lab:
+            self.projector.comparison.stop()
+            self.projector.hide()
         self.lab = None
         self.shutdown()
-        self.projector.comparison.stop()
         self.setup.refresh()
         self.setup.setEnabled(True)
         for label in (self.setup.problem, self.warning, self.saved):
             label.say("")
-        turn_to(self._pages, self._pages.indexOf(self.setup))
+        self.setup.show()
         self._show_buttons()
 
     def _show_buttons(self) -> None:
@@ -111,13 +120,14 @@ class ParticipantsWorkspace(Workspace):
 
     def _show_class(self, started: "tuple[LabClass, str]") -> None:
         self.lab, link = started
-        _spare_the_collector()
+        _freeze_objects("serving")
         self.setup.remember(self.lab.path)
         self.projector.start(self.lab.design, link)
         alone = network.is_loopback(self.setup.network.currentData())
         note = "Only this computer can open the link. " if alone else ""
         self.saved.say(f"{note}Every choice is saved in {self.lab.path}")
-        turn_to(self._pages, self._pages.indexOf(self.projector))
+        self.setup.hide()
+        self.projector.show()
         self.end.setEnabled(True)
         self._show_buttons()
         self._shown_events = -1
@@ -155,7 +165,7 @@ class ParticipantsWorkspace(Workspace):
         self._follow(ended=True)
         self.saved.say(f"The class has ended. Its tables are in {self.lab.path}")
         self._show_buttons()
-        self.projector.tabs.turn_to(RESULTS)
+        self.projector.show_results()
 
     def _fail(self, error: Exception) -> None:
         if self.lab:
@@ -190,17 +200,22 @@ class ParticipantsWorkspace(Workspace):
 
 
 @cache
-def _spare_the_collector() -> None:
-    """Set aside what is loaded by now. Scanning it would hold up every phone for 200 ms."""
+def _freeze_objects(stage: str) -> None:
+    """Once for each stage, stop the collector scanning its libraries and so delaying the phones."""
     gc.freeze()
 
 
 def _serve(design: Design | None, folder: Path, host: str, port: int | None, job: Job) -> None:
     """Serve a new class in a folder within `folder`; or, with no design, the class in `folder`."""
     # These are slow to import: not on the GUI thread, nor once the class has begun.
-    import tiapp.analysis.effects  # noqa: F401
+    import tiapp.analysis.effects
+    import tiapp.gui.workspaces.participants.projector  # noqa: F401
     from tiapp.participants.lab_class import class_design, last_port, open_class
     from tiapp.participants.server import serve
+    from tiapp.participants.session import check_for_people
+
+    for name in model_names():  # for the projector's list of them
+        get_model(name)
 
     if design:
         check_for_people(design)
