@@ -34,3 +34,8 @@ def board_label(names: Sequence[str], items: Iterable[int]) -> str:
 def listed(words: Sequence[str]) -> str:
     """“A”, “A and B”, “A, B and C”."""
     return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+
+
+def listed_names(names: Iterable[str]) -> str:
+    """As `listed`, with each name in quotation marks."""
+    return listed([f"“{name}”" for name in names])

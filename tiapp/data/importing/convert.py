@@ -11,7 +11,7 @@ import numpy as np
 
 from tiapp.data.importing.boards.columns import find_boards, lists_sides
 from tiapp.data.importing.boards.parsing import position_of
-from tiapp.data.importing.fields import given_columns
+from tiapp.data.importing.fields import FIELDS, check_codes, given_columns
 from tiapp.data.importing.files.pooling import without
 from tiapp.data.importing.files.sheet import Sheet
 from tiapp.data.importing.measures import best_items
@@ -58,11 +58,14 @@ def finish(state: ImportState, sheet: Sheet) -> Imported:
 
 
 def _steps(state: ImportState) -> Imported:
+    """Every step of an import, in order. Any of them may raise a Question."""
     check_readable(state)
     state.columns |= given_columns(state.sheet, state.recipe.columns)
+    check_codes(state.recipe.codes)
     rows.leave_out_other_rows(state)
     subjects.find_subjects(state)
     subjects.fill_merged_cells(state)
+
     find_boards(state)
     check_files(state)
     read_responses(state)
@@ -71,6 +74,7 @@ def _steps(state: ImportState) -> Imported:
     latency.leave_out_untimed(state, times)
     leave_out_stray_items(state)
     check_files(state)
+
     phases.find_phases(state)
     sessions.find_sessions(state)
     rows.check_losses(state)
@@ -80,11 +84,14 @@ def _steps(state: ImportState) -> Imported:
     rows.put_in_order(state)
     phases.order_phases(state)
     find_corrections(state)
-    rows.check_a_row_is_a_trial(state)
+    rows.refuse_counts(state)
+    rows.check_one_row_a_trial(state)
     sessions.number_sessions_and_lists(state)
+
     orders, origin = choose_orders(state)
     trials = with_rewards(state, _trials(state, *number_items(state, orders), times))
-    report = (state.ordered_columns(), origin, state.left_out, state.notes, state.warnings)
+    columns = {field: state.columns[field] for field in FIELDS if field in state.columns}
+    report = (columns, origin, state.left_out, state.notes, state.warnings)
     return Imported(state.sheet, state.recipe, trials, *report)
 
 
@@ -112,7 +119,7 @@ def _trials(
     made["correction"] = state.correction[kept]
     if state.sheet.is_ours:
         has_positions = restore(state, made)
-    else:
+    else:  # a file in which every choice is the first item lists the chosen one first
         has_positions = lists_sides(state) and (bool(np.ptp(made["position"])) or len(made) < 20)
     if not has_positions:
         _shuffle_boards(made)
@@ -166,12 +173,10 @@ def _tried(sheet: Sheet, readings: Sequence[Reading]) -> list[Reading]:
     tried = []
     for k, own in facts.items():
         telling = [
-            fact for n, fact in enumerate(own) if n < 2 or len({f[n] for f in facts.values()}) > 1
-        ]
-        telling = [
             fact
-            for fact in telling
-            if fact and fact.removeprefix("series ") not in readings[k].meaning
+            for n, fact in enumerate(own)
+            if n < 2 or any(other[n] != fact for other in facts.values())
+            if fact.removeprefix("series ") not in readings[k].meaning  # nor is it empty
         ]
         accuracy = Tally.of(results[k].rows).accuracy
         tried.append(replace(readings[k], accuracy=accuracy, outcome=", ".join(telling)))
@@ -190,6 +195,7 @@ def _try(sheet: Sheet, recipe: Recipe, questions: int = _MOST_QUESTIONS) -> Tria
 
 
 def _facts(trials: Trials) -> list[str]:
+    """What a reading gives. The first two are always told, and the rest if readings differ."""
     tally, rewarded = Tally.of(trials.rows), trials.rows["rewarded"]
     silent, lists = int((rewarded == PROBE).sum()), len(np.unique(trials.rows["list"]))
     return [

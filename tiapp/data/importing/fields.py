@@ -19,13 +19,18 @@ ITEMS = ("item_1", "item_2", "item_3")
 class Field:
     label: str
     meaning: str
-    headings: str  # patterns for a heading, in lower case without marks; the likeliest first
-    rare: bool = False
+    # Patterns for a heading as `values.bare` gives it, parted by spaces, the likeliest first.
+    plain: str  # those that leave little doubt
+    vague: str = ""  # those that often head something else
+    rare: bool = False  # the window offers the field only on request
+
+    @property
+    def headings(self) -> str:
+        return f"{self.plain} {self.vague}"
 
 
 _ITEM = "(item|stim|stimulus|option|opt|rank|image|img|picture|pic|object|symbol|cue|s)"
 _NUMBER = "(id|no|nr|n|num|number|name|code|index|idx)?"
-_RIGHT = "correct (is|was)correct|accuracy|acc|corr"
 # Headings of columns that hold the right item and the wrong one, wherever they stood.
 BETTER = rf"{_ITEM}(plus|pos|correct)|(correct|rewarded|positive){_ITEM}|target{_ITEM}?"
 WORSE = rf"{_ITEM}(minus|neg|incorrect)|(incorrect|wrong|unrewarded|negative){_ITEM}|"
@@ -36,14 +41,16 @@ FIELDS = {
         "Subject",
         "Who made the choice. With none, the file is one subject's.",
         "(agent|subject|subj|sub|participant|animal|monkey|rat|mouse|bird|pigeon|child)"
-        rf"{_NUMBER} (subject|participant)\w*id id|pid|sid|ppt|pp|vp name|runid "
+        rf"{_NUMBER} (subject|participant)\w*id id|pid|sid|ppt|pp|vp",
+        "name|runid "
         r"(?!trial|stim|item|session|block|row|event|pair|set|image|phase|exp|run|task|list|group)"
         r"\w{2,}id(?<!valid)",
     ),
     "phase": Field(
         "Phase",
         "The stage of the experiment, such as training or test.",
-        r"phase phase\w+|\w+phase stage mode|condition|cond|blocktype|trialtype|sessiontype",
+        r"phase phase\w+|\w+phase stage",
+        "mode|condition|cond|blocktype|trialtype|sessiontype",
     ),
     "trial": Field(
         "Trial number",
@@ -75,14 +82,15 @@ FIELDS = {
         "Choice",
         "The item chosen, or its side. With none, it follows from “Correct”.",
         rf"choice (chosen|chose|selected|picked|choice){_ITEM}?|{_ITEM}(chosen|selected) "
-        r"response|resp|selection|pick "
+        "response|resp|selection|pick",
         r"(?!\w*(corr|cresp|cor?ans|expected|target|allowed|prev|last|model))"
         r"(\w*(keys?|chose|select|press|resp|choice|clicked)\w*|answer|side)",
     ),
     "correct": Field(
         "Correct",
         "Whether the choice was right, as 1 and 0, true and false or the like.",
-        rf"{_RIGHT} (?!\w*(incorrect|correction|prev|last))\w*[ck]orre[ck]t\w*|\w+(corr|acc) "
+        "correct (is|was)correct|accuracy|acc|corr",
+        r"(?!\w*(incorrect|correction|prev|last))\w*[ck]orre[ck]t\w*|\w+(corr|acc) "
         f"success|hit|result|outcome|score {ERRORS}",
     ),
     "rewarded": Field(
@@ -100,7 +108,7 @@ FIELDS = {
     "group": Field(
         "Group",
         "The group to which each subject belongs.",
-        rf"(group|grp){_NUMBER} (exp|experiment|study){_NUMBER} "
+        rf"(group|grp){_NUMBER} (exp|experiment|study){_NUMBER}",
         r"\w+group|condition|cond|treatment|counterbalanc\w+",
         rare=True,
     ),
@@ -169,15 +177,29 @@ def given_columns(sheet: Sheet, given: Mapping[str, str | None]) -> Columns:
     return columns
 
 
+def check_codes(codes: Mapping[str, Sequence[str]]) -> None:
+    for field, own in codes.items():
+        if field not in ("choice", "correct", "rewarded", "phase") or len(own) < 2:
+            raise UserError(
+                "Codes are for “choice” (left to right), “correct” (right, then wrong), "
+                "“rewarded” (yes, then no) or “phase” (first to last), as in choice=1,0."
+            )
+
+
 def has_board(columns: Mapping[str, str]) -> bool:
     return "set" in columns or {"item_1", "item_2"} <= columns.keys()
 
 
+def is_plain(column: str, field: str) -> bool:
+    """Whether a column's heading leaves little doubt that it holds this field."""
+    return bool(headed([column], FIELDS[field].plain))
+
+
 def headed(columns: Sequence[str], patterns: str) -> dict[str, int]:
-    """The columns whose headings fit, the likeliest first, each with its pattern's place."""
+    """The columns whose headings fit, the likeliest first, each with its pattern's rank."""
     found: dict[str, int] = {}
-    for place, pattern in enumerate(patterns.split()):
+    for rank, pattern in enumerate(patterns.split()):
         for column in columns:
             if re.fullmatch(pattern, values.bare(column)):
-                found.setdefault(column, place)
+                found.setdefault(column, rank)
     return found

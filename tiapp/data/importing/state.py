@@ -1,6 +1,6 @@
 """An import under way: what its steps have found so far."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import copy
 
 import numpy as np
@@ -9,19 +9,21 @@ from tiapp.data.importing import values
 from tiapp.data.importing.boards.parsing import Boards
 from tiapp.data.importing.fields import FIELDS, Columns, headed
 from tiapp.data.importing.files.sheet import Coded, Sheet
+from tiapp.data.importing.measures import determines
 from tiapp.data.importing.question import Question, Reading
 from tiapp.data.importing.recipe import Recipe
 from tiapp.data.importing.report import NOT_TRIALS, LeftOut
 from tiapp.data.importing.series.ordering import numbered_order
-from tiapp.errors import UserError
+from tiapp.errors import UserError, suggest
 
-_SAMPLE = 12_000
+_SAMPLE = 12_000  # rows
 
 
 class ImportState:
-    """Each array has a value for every row of the sheet. `rows` lists those that are trials.
+    """The steps in `convert.py` fill in these attributes, in order.
 
-    The steps in `convert.py` fill in the attributes, in the order below.
+    Each attribute has a value for every row of the sheet. `rows` lists the rows that are trials,
+    in the order in which they happened, and the properties have a value for each of those.
     """
 
     agent: Coded
@@ -40,15 +42,44 @@ class ImportState:
         self.columns: Columns = {}
         self.rows = np.arange(len(sheet))
         self.other_boards: list[Columns] = []  # other columns that tell what was shown
-        self.chosen_from: Columns = {}  # one of those, if the choices name its items
+        self.chosen_from: Columns = {}  # other columns of items, if the choices name those
         self.guessed_score = ""  # the column of `flags`, if only its contents suggested it
         self.other_readings: dict[str, Recipe] = {}  # of the choice, should the series not fit
         self.left_out: list[LeftOut] = []
         self.notes: list[str] = []
         self.warnings: list[str] = []
 
+    @property
+    def subjects(self) -> np.ndarray:
+        return self.agent.codes[self.rows]
+
+    @property
+    def phases(self) -> np.ndarray:
+        return self.phase.codes[self.rows]
+
+    @property
+    def shown(self) -> np.ndarray:
+        """[trial, position]: the items on the board."""
+        return self.boards.items.take(self.rows, axis=0)
+
+    @property
+    def board_keys(self) -> np.ndarray:
+        return self.boards.keys[self.rows]
+
+    def codes(self, column: str) -> np.ndarray:
+        """Each trial's value in a column, as a number."""
+        return self.sheet.coded(column).codes[self.rows]
+
     def coded(self, field: str) -> Coded:
         return self.sheet.coded(self.columns[field])
+
+    def where(self, name: str, column: Coded, wanted: Collection[str]) -> np.ndarray:
+        """The rows on which a column has one of these values. A mistyped value is refused."""
+        for value in wanted:
+            if value not in column.values and not self.recipe.reused:
+                hint = suggest(value, column.values[:999])
+                raise UserError(f"“{name}” is never “{value}”. {hint}")
+        return column.each(set(wanted).__contains__, bool)
 
     def responses(self, column: str) -> Coded:
         """A column with the user's missing-value codes as empty cells."""
@@ -59,9 +90,6 @@ class ImportState:
     def is_open(self, field: str) -> bool:
         """Whether this field has no column yet, and the user has not ruled one out."""
         return not (field in self.columns or field in self.recipe.columns or self.sheet.is_ours)
-
-    def ordered_columns(self) -> Columns:
-        return {field: self.columns[field] for field in FIELDS if field in self.columns}
 
     def unused(self) -> list[str]:
         return self.sheet.other_columns(self.columns.values())
@@ -81,25 +109,27 @@ class ImportState:
 
     def join_partial(self, columns: list[str]) -> list[str]:
         """The columns, with any that are never filled on the same trial joined as “A+B”."""
-        joined: dict[str, np.ndarray] = {}
+        if len(columns) < 2:
+            return columns
+        joined: list[tuple[list[str], np.ndarray]] = []  # columns, and the trials that they fill
         for column in columns:
-            filled = self.sheet.filled(column)[self.rows] if columns[1:] else np.ones(1, bool)
-            if other := next((n for n, rows in joined.items() if not (rows & filled).any()), None):
-                joined = {
-                    f"{n}+{column}" if n == other else n: rows | filled if n == other else rows
-                    for n, rows in joined.items()
-                }
-            elif filled.any():
-                joined[column] = filled
-        return list(joined)
+            filled = self.sheet.filled(column)[self.rows]
+            for parts, covered in joined:
+                if not (covered & filled).any():
+                    parts.append(column)
+                    covered |= filled
+                    break
+            else:
+                joined += [([column], filled)] if filled.any() else []
+        return ["+".join(parts) for parts, _ in joined]
 
     def sample(self) -> "ImportState":
-        """A state of some whole subjects' rows alone, on which to try candidates quickly."""
-        rows, agent = self.rows, self.agent.codes[self.rows]
-        if len(rows) > _SAMPLE:
+        """The state of a few whole subjects' rows, on which to try candidates quickly."""
+        rows, agent = self.rows, self.subjects
+        if len(rows) > _SAMPLE:  # take every nth subject
             every = len(rows) // _SAMPLE
             rows = rows[((np.cumsum(np.bincount(agent) > 0) - 1) % every == 0)[agent]]
-        if len(rows) > 2 * _SAMPLE:
+        if len(rows) > 2 * _SAMPLE:  # the subjects are long, so take stretches of them
             stretch = np.arange(len(rows)) // (_SAMPLE // 20)
             rows = rows[stretch % (len(rows) // _SAMPLE) == 0]
         sample = copy(self)
@@ -129,20 +159,22 @@ class ImportState:
         flags = self.flags[self.rows]
         if self.taken is None or (flags >= 0).any():
             return flags
-        names = self.boards.spelling.names
-        places = {name: place for place, name in enumerate(numbered_order(names))}
-        ranks = np.array([*map(places.__getitem__, names), len(names)])[self.boards.items.T]
-        return (ranks[self.taken, np.arange(len(self.taken))] == ranks.min(axis=0))[self.rows]
+        best = self.boards.first_in(numbered_order(self.boards.spelling.names))
+        return (self.boards.item_at(self.taken) == self.boards.item_at(best))[self.rows]
 
     def same_subject(self) -> np.ndarray:
         """For each of `rows` but the first: whether its subject is that of the one before."""
-        return np.diff(self.agent.codes[self.rows]) == 0
+        return np.diff(self.subjects) == 0
+
+    def varies_within_subjects(self, column: str) -> bool:
+        return not determines(self.subjects, self.codes(column))
 
     def question(self, doubt: str, readings: Mapping[str, Recipe]) -> Question:
         """The error that offers these readings, by their meanings."""
         return Question(doubt, self.recipe, [Reading(*each) for each in readings.items()])
 
     def lacking(self, lack: str) -> UserError:
+        """The error for a file in which no column says something essential."""
         return UserError(
             f"No column of {self.sheet.title} is known to say {lack} (--map FIELD=COLUMN). "
             f"The columns are: {', '.join(self.sheet.columns[:40])}."

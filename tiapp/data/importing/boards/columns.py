@@ -1,7 +1,7 @@
 """Finding the columns that say which items were shown."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, product
 
@@ -24,7 +24,7 @@ from tiapp.data.importing.series.given import given_names
 from tiapp.data.importing.series.ordering import natural_order
 from tiapp.data.importing.state import ImportState
 from tiapp.errors import UserError
-from tiapp.words import listed
+from tiapp.words import listed_names
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class _Candidate:
 
     @property
     def title(self) -> str:
-        return listed([f"“{column}”" for column in self.columns.values()])
+        return listed_names(self.columns.values())
 
 
 def find_boards(state: ImportState) -> None:
@@ -60,8 +60,8 @@ def lists_sides(state: ImportState) -> bool:
     first = values.bare(state.columns.get("item_1", ""))
     if "left" in first or re.fullmatch(BETTER, first):
         return "left" in first
-    listed = distinct_boards(state.boards.items[state.rows])[0]
-    return len(np.unique(np.sort(listed), axis=0)) < len(listed)
+    written = distinct_boards(state.shown)[0]
+    return len(np.unique(np.sort(written), axis=0)) < len(written)
 
 
 def read_boards(sheet: Sheet, columns: Columns, known: Names = ()) -> Boards:
@@ -84,16 +84,12 @@ def _choose_columns(state: ImportState, sample: ImportState, known: Names) -> No
     found = found or _tried(sample, _alike_columns(sample), known)[0]
     if not found:
         raise state.lacking("which items were shown. Map “set”, or “item_1” and “item_2”")
-    few = [each for each in found if len(each.names) <= limits.ITEMS] or found
-    few = [each for each in few if each.varies or each.is_chosen_from] or few
-    most = max(each.boards.whole.sum() for each in [e for e in few if e.is_chosen_from] or few)
-    full = [each for each in few if each.boards.whole.sum() >= 0.95 * most]
+    full = _fullest(found)
     first = next((each for each in full if each.is_chosen_from), full[0])
     rivals = [
         each
         for each in full
-        if each.is_chosen_from == first.is_chosen_from
-        and not _same_trials(sample, first, each, np.sort)
+        if each.is_chosen_from == first.is_chosen_from and not _same_boards(sample, first, each)
     ]
     if rivals or (by_contents and not first.is_chosen_from):
         raise state.question(
@@ -104,31 +100,37 @@ def _choose_columns(state: ImportState, sample: ImportState, known: Names) -> No
             },
         )
     # Where each subject had pictures of its own, their ranks say more than their names.
-    twins = [each for each in full if _same_trials(sample, first, each, np.asarray)]
+    twins = [each for each in full if _same_boards(sample, first, each, same_places=True)]
     taken = max(twins, key=lambda each: (_holds_ranks(each), each is first))
     state.columns |= taken.columns
     state.other_boards = [each.columns for each in found if each is not taken]
-    for each in () if taken.is_chosen_from else found:
-        side_by_side = all("left" in c.title.casefold() for c in (each, taken))
-        if each.is_chosen_from and (each in twins or side_by_side):
+    for each in found:
+        is_aligned = each in twins or all("left" in c.title.casefold() for c in (each, taken))
+        if each.is_chosen_from and is_aligned and not taken.is_chosen_from:
             state.chosen_from = each.columns
+
+
+def _fullest(found: list[_Candidate]) -> list[_Candidate]:
+    """The plausible candidates that give a board on about as many rows as any does."""
+    found = [each for each in found if len(each.names) <= limits.ITEMS] or found
+    found = [each for each in found if each.varies or each.is_chosen_from] or found
+    likeliest = [each for each in found if each.is_chosen_from] or found
+    most = max(each.boards.whole.sum() for each in likeliest)
+    return [each for each in found if each.boards.whole.sum() >= 0.95 * most]
 
 
 def _holds_ranks(candidate: _Candidate) -> tuple[bool, bool]:
     return "rank" in candidate.title.casefold(), natural_order(candidate.names) is not None
 
 
-def _same_trials(
-    sample: ImportState,
-    one: _Candidate,
-    other: _Candidate,
-    listing: Callable[[np.ndarray], np.ndarray],
+def _same_boards(
+    sample: ImportState, one: _Candidate, other: _Candidate, same_places: bool = False
 ) -> bool:
     """Whether two candidates tell each subject's boards apart in the same way."""
     rows = one.boards.whole & other.boards.whole
     keys = [
-        combined(sample.agent.codes[rows], *listing(each.boards.items[rows]).T)
-        for each in (one, other)
+        combined(sample.agent.codes, *(boards.items.T if same_places else [boards.keys]))[rows]
+        for boards in (one.boards, other.boards)
     ]
     return determines(*keys) and determines(*keys[::-1])
 
@@ -139,9 +141,8 @@ def _tried(
     """The layouts that give boards, and the faults of any that could not be read."""
     found, faults = [], []
     for columns in layouts:
-        if any(sample.recipe.columns.get(field, name) != name for field, name in columns.items()):
-            continue
-        if not sample.columns.keys() & {*ITEMS} <= columns.keys():
+        is_overruled = any(sample.recipe.columns.get(f, c) != c for f, c in columns.items())
+        if is_overruled or any(f in sample.columns and f not in columns for f in ITEMS):
             continue
         try:
             boards = read_boards(sample.sheet, columns, known)
@@ -170,6 +171,8 @@ def _is_chosen_from(sample: ImportState, columns: Columns, boards: Boards) -> bo
 
 
 def _by_heading(sample: ImportState) -> Iterator[Columns]:
+    """The layouts that headings suggest, and any column whose cells are like “A|B” or “A>B”."""
+
     def suggested(field: str, patterns: str = "") -> list[str]:
         if field in sample.columns:
             return [sample.columns[field]]
@@ -179,9 +182,8 @@ def _by_heading(sample: ImportState) -> Iterator[Columns]:
 
     def paired(firsts: list[str], seconds: list[str]) -> Iterator[Columns]:
         for first, second in product(firsts, seconds):
-            if first != second and (
-                firsts[1:] + seconds[1:] == [] or _alike(sample, first, second)
-            ):
+            is_only_pair = len(firsts) == len(seconds) == 1
+            if first != second and (is_only_pair or _alike(sample, first, second)):
                 thirds = (c for c in suggested("item_3") if _alike(sample, c, first, second))
                 third = sample.columns.get("item_3") or next(thirds, "")
                 wanted = third and sample.recipe.columns.get("item_3", third)

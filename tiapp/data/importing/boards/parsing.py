@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
-import pandas as pd
 
 from tiapp import limits
 from tiapp.data.importing.files.sheet import Coded
+from tiapp.data.importing.measures import board_keys, combined, first_rows
 from tiapp.data.importing.values import folded, is_empty, plain_number
 from tiapp.errors import UserError
 
@@ -128,6 +128,17 @@ class Boards:
         """Where each row's `item` stands, or -1."""
         return position_of(item, self.items)
 
+    def first_in(self, order: Sequence[str]) -> np.ndarray:
+        """The position of each row's item that comes first in this order of names."""
+        names, places = self.spelling.names, {name: place for place, name in enumerate(order)}
+        ranks = np.array([*(places.get(name, len(names)) for name in names), len(names)], np.int32)
+        return ranks.take(self.items).argmin(axis=1)
+
+    @cached_property
+    def keys(self) -> np.ndarray:
+        """A number for each different board, wherever its items stood."""
+        return board_keys(self.items)
+
 
 def position_of(item: np.ndarray, boards: np.ndarray) -> np.ndarray:
     position = np.full(len(item), -1)
@@ -138,9 +149,8 @@ def position_of(item: np.ndarray, boards: np.ndarray) -> np.ndarray:
 
 def distinct_boards(boards: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The few different boards among many rows, and each row's index among them."""
-    size = int(boards.max(initial=0)) + 2
-    index, keys = pd.factorize(np.ravel_multi_index(tuple(boards.T + 1), (size,) * 3))
-    return np.column_stack(np.unravel_index(keys, (size,) * 3)) - 1, index
+    index = combined(*boards.T)
+    return boards[first_rows(index)], index
 
 
 def boards_in_one_column(column: Coded, known: Names = ()) -> Boards:
@@ -190,12 +200,13 @@ def boards_in_columns(columns: Sequence[Coded], known: Names = (), exact: bool =
         items[:, place] = column.each(
             lambda cell: spelling.find(cell) if is_gap(cell) else spelling.add(cell)
         )
-    for unused in () if exact else {*items[:, 2][:999].tolist()} - {-1}:
-        # A pair's third item may be written as 0 or -1.
-        if re.fullmatch(r"0|-\d+|99+", spelling.names[unused]) and unused not in items[:, :2]:
-            items[items == unused] = -1
+    for third in {*items[:999, 2].tolist()} - {-1}:
+        # A pair's missing third item may be written as 0, -1 or 99.
+        is_code = not exact and re.fullmatch(r"0|-\d+|99+", spelling.names[third])
+        if is_code and third not in items[:, :2]:
+            items[items == third] = -1
     places = items >= 0
-    for place in (1, 0):
+    for place in (1, 0):  # close the gap in a pair that stood in two of three places
         shifted = items[:, place] < 0
         items[shifted, place:] = np.roll(items[shifted, place:], -1, axis=1)
     return Boards(spelling, items, np.all(gaps, axis=0), places)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,16 +10,31 @@ import numpy as np
 from tiapp.data.importing import values
 from tiapp.data.importing.boards.columns import lists_sides, read_boards
 from tiapp.data.importing.boards.parsing import marked_position
-from tiapp.data.importing.fields import BETTER, FIELDS, headed
-from tiapp.data.importing.measures import best_items, board_keys, change_rate, combined, share
+from tiapp.data.importing.fields import BETTER, FIELDS, ITEMS, headed
+from tiapp.data.importing.measures import above_chance, best_items, change_rate, combined, share
+from tiapp.data.importing.recipe import Recipe
 from tiapp.data.importing.responses import codings
-from tiapp.data.importing.responses.codings import BY_ITEM, BY_SIDE, Coding
+from tiapp.data.importing.responses.codings import BY_ITEM, BY_SIDE, STATED, Coding
 from tiapp.data.importing.series.ordering import natural_order
 from tiapp.data.importing.state import ImportState
-from tiapp.errors import UserError
 
 _FITS = 0.7  # the share of a column's cells that a coding must read
 _FEW_VALUES = 200
+CLOSE = 0.02  # shares of the trials that differ by no more than this count as the same
+ENOUGH = 12  # repeats of boards, for a change rate to mean something
+
+
+@dataclass(frozen=True)
+class ResponseReading:
+    """The columns that hold the choice, its score and the right answer."""
+
+    choice: Coding | None = None
+    correct: Coding | None = None
+    answer: Coding | None = None
+    marked: bool = False  # the boards themselves tell the right item
+    is_placed: bool = True  # the sides in `choice` and `answer` are those of the listed items
+    scoring_is_guess: bool = False
+    others: dict[str, Recipe] = field(default_factory=dict)  # other ways to read the choice
 
 
 def positions_in(state: ImportState, coding: Coding) -> np.ndarray:
@@ -46,14 +62,8 @@ class Candidates:
         self.sample, self.boards = sample, sample.boards
         self.has_sides = lists_sides(sample)
         self.heading_ranks: dict[str, int] = {}  # by column: 0 for the plainest heading
-        self._key = combined(sample.agent.codes, board_keys(self.boards.items))
+        self._key = combined(sample.agent.codes, self.boards.keys)
         self._positions: dict[Coding, np.ndarray] = {}
-        for field, codes in sample.recipe.codes.items():
-            if field not in ("choice", "correct", "rewarded", "phase") or len(codes) < 2:
-                raise UserError(
-                    "Codes are for “choice” (left to right), “correct” (right, then wrong), "
-                    "“rewarded” (yes, then no) or “phase” (first to last), as in choice=1,0."
-                )
 
     def positions(self, coding: Coding) -> np.ndarray:
         if coding not in self._positions:
@@ -67,9 +77,11 @@ class Candidates:
         return codings.flags(coding.codes, self.sample.responses(coding.column))
 
     def best(self, choice: Coding, score: Coding) -> np.ndarray:
+        """The right item on each row, by this choice and this score."""
         return best_items(self.boards.items, self.items(choice), self.flags(score))
 
     def change_rate(self, items: np.ndarray) -> float:
+        """How often these items differ from those of the subject's last trial on that board."""
         return change_rate(self._key, items)
 
     def repeats(self) -> int:
@@ -84,13 +96,23 @@ class Candidates:
     @cached_property
     def expected(self) -> np.ndarray | None:
         """Each row's right item by the user's series, or else by the items' natural order."""
-        names, given = self.boards.spelling.names, bool(self.sample.recipe.series)
-        order = names if given else self.natural  # a given series is spelt first, best first
-        if order is None:
-            return None
-        places = {name: place for place, name in enumerate(order)}
-        ranks = np.array([*(places.get(name, len(names)) for name in names), len(names)])
-        return self.boards.item_at(ranks[self.boards.items].argmin(axis=1))
+        # The items of a given series are numbered first, from the best.
+        order = self.boards.spelling.names if self.sample.recipe.series else self.natural
+        return self.boards.item_at(self.boards.first_in(order)) if order else None
+
+    @cached_property
+    def may_score(self) -> bool:
+        """Whether the user has left the file's own scoring in force."""
+        return bool(self.sample.recipe.columns.get("correct", True))
+
+    def is_plain(self, coding: Coding, field: str) -> bool:
+        """Whether the user named this column, or its heading leaves little doubt."""
+        rank = self.heading_ranks.get(coding.column, 0)
+        return rank < len(FIELDS[field].plain.split())
+
+    def beyond_chance(self, right: np.ndarray, rows: np.ndarray) -> float:
+        """By how many standard errors the choices on these rows beat guessing."""
+        return float(above_chance(right[rows], self.boards.items[rows])[0])
 
     def choices(self, among: Iterable[str] | None = None) -> list[Coding]:
         """For each column that could hold the choice, the codings that read most of it."""
@@ -106,7 +128,7 @@ class Candidates:
             top = max(fits.values())
             if top <= (_FITS if among else _FITS / 2) and name != self.sample.columns.get("choice"):
                 return []
-            stated = [c for c in fits if c.codes in (BY_ITEM, BY_SIDE) and fits[c] >= top - 0.02]
+            stated = [c for c in fits if c.codes in (BY_ITEM, BY_SIDE) and fits[c] >= top - CLOSE]
             return stated[:1] or [coding for coding in fits if fits[coding] == top]
 
         return self._of("choice", fitting, among)
@@ -138,19 +160,44 @@ class Candidates:
             return [] if choice and name == choice.column else found[:1]
 
         mapped = [self.sample.columns[f] for f in ("answer", "correct") if f in self.sample.columns]
-        ignored = self.sample.recipe.columns.get("correct", ...) in (None, "")
-        likely = () if ignored else self.sample.candidates("answer")
+        likely = self.sample.candidates("answer") if self.may_score else ()
         return [c for name in self._spread([*mapped, *likely], fitting) for c in fitting(name)]
 
     @cached_property
-    def plain_columns(self) -> list[str]:
+    def few_valued(self) -> list[str]:
         """The unused columns with few values, whatever their headings."""
         sheet = self.sample.sheet
         return [c for c in self.sample.unused() if 1 < sheet.text(c).n_unique() <= _FEW_VALUES]
 
+    def first_or_ask(self, field: str, ranked: list[Coding]) -> Coding:
+        """The first of these columns. Asks if one with as likely a heading disagrees with it."""
+
+        def standing(coding: Coding) -> tuple[int | None, bool]:
+            return self.heading_ranks.get(coding.column), coding.basis == STATED
+
+        read = self.items if field == "choice" else self.flags
+        first, own = ranked[0], read(ranked[0])
+        rivals = [
+            other
+            for other in ranked[1:]
+            if standing(other) == standing(first)
+            and share((read(other) != own)[(read(other) >= 0) & (own >= 0)]) > CLOSE
+        ]
+        if not rivals:
+            return first
+        what = "the choice" if field == "choice" else "whether the choice was right"
+        raise self.sample.question(
+            f"“{first.column}” and “{rivals[0].column}” disagree, and either could say {what}.",
+            {
+                f"“{each.column}” says {what}": self.sample.recipe.but(columns={field: each.column})
+                for each in (first, *rivals[:3])
+            },
+        )
+
     def _of(
         self, field: str, fitting: Callable[[str], list[Coding]], among: Iterable[str] | None
     ) -> list[Coding]:
+        """The codings that fit these columns, or else those whose headings suggest the field."""
         sample = self.sample
         if among is not None:
             return [c for name in among if sample.is_open(field) for c in fitting(name)]
@@ -158,12 +205,8 @@ class Candidates:
             {sample.columns[field]: 0} if field in sample.columns else sample.candidates(field)
         )
         if field == "choice" and sample.is_open(field):  # a board may be “chosen” and “other”
-            listed = [
-                sample.columns[each] for each in ("item_1", "item_2") if each in sample.columns
-            ]
-            heading_ranks |= {
-                c: tier for c, tier in headed(listed, FIELDS[field].headings).items() if tier < 3
-            }
+            items = [sample.columns[each] for each in ITEMS[:2] if each in sample.columns]
+            heading_ranks |= headed(items, FIELDS[field].plain)
         names = self._spread(list(heading_ranks), fitting)
         self.heading_ranks |= {
             name: heading_ranks.get(name, heading_ranks.get(sample.sheet.parts(name)[0], 0))
@@ -172,6 +215,7 @@ class Candidates:
         return [coding for name in names for coding in fitting(name)]
 
     def _spread(self, names: list[str], fitting: Callable[[str], list[Coding]]) -> list[str]:
+        """The columns that fit, with any that fill each other's gaps joined as “A+B”."""
         return self.sample.join_partial([name for name in names if fitting(name)])
 
     def _fit(self, name: str, read: np.ndarray) -> float:

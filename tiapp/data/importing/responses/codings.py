@@ -1,8 +1,8 @@
 """The ways in which a column can name a place on the board, or say that a choice was right."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,7 +15,8 @@ from tiapp.words import listed
 
 # In place of codes: cells that name the item, name its side, or are words for yes and no.
 BY_ITEM, BY_SIDE, BY_WORD = ("items",), ("sides",), ("words",)
-# The basis of a coding, firmest first: the cells or the user, a convention, a weak one, or none.
+# The grounds for a coding, firmest first: the cells or the user say so; it is a firm convention
+# (1 and 2, or F and J); it is a weak one (0 and 1); or nothing favours it over its mirror image.
 STATED, USUAL, COMMON, POSSIBLE = range(4)
 _THREE = ("first (left)", "second", "third")
 _KEYS = ["fj", "zm", "dk", "al", "sk", "sl", "qp", "ei", "ad"]  # the usual pairs, left hand first
@@ -47,6 +48,22 @@ class Coding:
         """The recipe with this as its score."""
         codes = {} if self.codes == BY_WORD else {"correct": self.codes}
         return recipe.but(columns={"correct": self.column}, codes=codes)
+
+
+def score_readings(scores: Iterable[Coding], recipe: Recipe) -> dict[str, Recipe]:
+    """A question's readings, each with one of these as the score."""
+    return {f"“{score.column}” holds {score.as_score}": score.scoring(recipe) for score in scores}
+
+
+def side_readings(sides: Iterable[Coding], recipe: Recipe) -> dict[str, Recipe]:
+    """A question's readings, each with one of these as the side chosen."""
+    coded = (replace(s, codes=("left", "right")) if len(s.codes) == 1 else s for s in sides)
+    return {
+        f"“{side.column}” holds {side.as_place}": recipe.but(
+            columns={"choice": side.column}, codes={"choice": side.codes}
+        )
+        for side in coded
+    }
 
 
 def place_codings(name: str, column: Coded, boards: Boards) -> Iterator[Coding]:

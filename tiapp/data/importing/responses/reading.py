@@ -6,11 +6,16 @@ from tiapp.data.importing import values
 from tiapp.data.importing.measures import best_items, share
 from tiapp.data.importing.report import UNREAD
 from tiapp.data.importing.responses import codings
-from tiapp.data.importing.responses.candidates import Candidates, marked_answers, positions_in
-from tiapp.data.importing.responses.choosing import ResponseReading, choose_reading
+from tiapp.data.importing.responses.candidates import (
+    Candidates,
+    ResponseReading,
+    marked_answers,
+    positions_in,
+)
+from tiapp.data.importing.responses.choosing import choose_reading
 from tiapp.data.importing.responses.codings import BY_ITEM, BY_WORD, Coding
 from tiapp.data.importing.state import ImportState
-from tiapp.data.importing.structure.rows import NO_CHOICE
+from tiapp.data.importing.structure.rows import NO_CHOICE, NOT_ON_BOARD
 from tiapp.errors import UserError
 
 
@@ -60,7 +65,7 @@ def _taken(state: ImportState, choice: Coding) -> np.ndarray:
         state.notes.append(f"“{choice.column}” is read as {choice.as_place}.")
     nothing = state.responses(choice.column).each(values.is_empty, bool)
     state.leave_out((taken < 0) & nothing, NO_CHOICE, kind=UNREAD)
-    state.leave_out(taken < 0, "the choice is not on the board", "choice", kind=UNREAD)
+    state.leave_out(taken < 0, NOT_ON_BOARD, "choice", kind=UNREAD)
     return taken
 
 

@@ -23,39 +23,41 @@ class RewardColumns:
     """Finds and reads the columns. Arrays here have a value for each trial."""
 
     def __init__(self, state: ImportState, trials: Trials) -> None:
-        self._state, self._trials, self._recipe = state, trials, state.recipe
+        self.state, self.trials, self.recipe = state, trials, state.recipe
         rows = trials.rows
-        self._right, self._scored = taken_items(rows) == rows["answer"], rows["answer"] >= 0
-        self._kind = 2 * rows["phase"] + trials.are_premises
+        self.right, self.scored = taken_items(rows) == rows["answer"], rows["answer"] >= 0
+        self.kind = 2 * rows["phase"] + trials.are_premises  # a phase's premises, or its others
 
     def numbers(self, column: str) -> np.ndarray:
         """A column's numbers, with NaN for words, gaps and codes for missing values."""
-        coded = self._state.responses(column).on(self._state.rows)
+        coded = self.state.responses(column).on(self.state.rows)
         found = np.array([*map(values.number, coded.values)])
         return np.where(values.are_codes(found), np.nan, found)[coded.codes]
 
     def paid(self, column: str) -> np.ndarray:
         """Each trial's REWARD, NO_REWARD or PROBE by this column, or else values.UNKNOWN."""
-        coded = self._state.responses(column)
-        if codes := self._recipe.codes.get("rewarded"):
-            return np.maximum(codings.flags(codes, coded), PROBE)[self._state.rows]
+        coded = self.state.responses(column)
+        if codes := self.recipe.codes.get("rewarded"):
+            return np.maximum(codings.flags(codes, coded), PROBE)[self.state.rows]
         words = coded.each(lambda c: values.flag(c) if np.isnan(values.number(c)) else PROBE)
         amounts = self.numbers(column)
-        return np.where(np.isnan(amounts), words[self._state.rows], amounts > 0)
+        return np.where(np.isnan(amounts), words[self.state.rows], amounts > 0)
 
     def shown(self, column: str) -> np.ndarray:
+        """Whether feedback was shown on each trial, as `values.flag` gives it."""
+
         def is_shown(cell: str) -> int:
             word = re.sub(r"[\W_]", "", values.folded(cell))
             is_verdict = word in values.VERDICTS or values.number(cell) > 0
             return values.YES if is_verdict else _SHOWN.get(word, values.flag(cell))
 
-        shown = self._state.responses(column).each(is_shown)[self._state.rows]
+        shown = self.state.responses(column).each(is_shown)[self.state.rows]
         if values.bare(column).startswith(("nofeedback", "nofb")):
             return np.where(shown == values.UNKNOWN, shown, shown != values.YES)
         return shown
 
     def find_columns(self) -> None:
-        state = self._state
+        state = self.state
 
         def is_readable(column: str) -> bool:
             paid = self.paid(column)
@@ -63,7 +65,7 @@ class RewardColumns:
 
         def follows_choices(column: str) -> bool:
             """An “outcome” that only repeats the score does not say that any reward came."""
-            is_score = values.bare(column) == "outcome" and (self.paid(column) == self._right).all()
+            is_score = values.bare(column) == "outcome" and (self.paid(column) == self.right).all()
             return is_readable(column) and not is_score and self._errors_paid(column) < UNSELECTIVE
 
         def is_flag(column: str) -> bool:
@@ -72,6 +74,7 @@ class RewardColumns:
 
         state.take("rewarded", is_readable)
         state.take("rewarded", follows_choices, headed(state.unused(), _PAYMENTS))
+        # Under “feedback”, a column that is seldom yes after an error is the reward itself.
         for column in state.candidates("feedback"):
             ratio = self._errors_paid(column) if is_readable(column) else 1.0
             if ratio <= 0.1:
@@ -80,8 +83,8 @@ class RewardColumns:
                 raise state.question(
                     f"“{column}” could be the reward, or say whether feedback was shown.",
                     {
-                        "It is the reward": self._recipe.mapping(rewarded=column),
-                        "It says whether feedback was shown": self._recipe.mapping(feedback=column),
+                        "It is the reward": self.recipe.mapping(rewarded=column),
+                        "It says whether feedback was shown": self.recipe.mapping(feedback=column),
                     },
                 )
             elif ratio >= UNSELECTIVE or (self.shown(column) != self.paid(column)).any():
@@ -90,30 +93,30 @@ class RewardColumns:
             others = (c for c in headed(state.unused(), _PAYMENTS) if not is_readable(c))
             for column in (*state.candidates("rewarded"), *state.candidates("feedback"), *others):
                 self._check_unknown_words(column)
-        state.take("amount", lambda column: share(self.numbers(column)[self._right] > 0) > 0.5)
+        state.take("amount", lambda column: share(self.numbers(column)[self.right] > 0) > 0.5)
 
     def _check_unknown_words(self, column: str) -> None:
         """Ask about a column with one word for right choices alone, and one for errors alone."""
-        coded = self._state.responses(column).on(self._state.rows)
+        coded = self.state.responses(column).on(self.state.rows)
         right, wrong = (
-            {coded.values[code] for code in np.unique(coded.codes[self._scored & side])} - {""}
-            for side in (self._right, ~self._right)
+            {coded.values[code] for code in np.unique(coded.codes[self.scored & side])} - {""}
+            for side in (self.right, ~self.right)
         )
         if len(right - wrong) == len(wrong - right) == 1:
             yes, no = min(right - wrong), min(wrong - right)
-            coding = self._recipe.but(columns={"rewarded": column}, codes={"rewarded": [yes, no]})
-            raise self._state.question(
+            coding = self.recipe.but(columns={"rewarded": column}, codes={"rewarded": [yes, no]})
+            raise self.state.question(
                 f"“{column}” is “{yes}” after right choices and “{no}” after errors.",
                 {
                     "Those mean a reward and none, and any other value means no feedback": coding,
-                    "It is to be ignored": self._recipe.mapping(rewarded=None),
+                    "It is to be ignored": self.recipe.mapping(rewarded=None),
                 },
             )
 
     def _errors_paid(self, column: str) -> float:
         """How often errors were paid, as a share of how often right choices were."""
         paid = self.paid(column)
-        ever = np.bincount(self._kind, paid == REWARD)[self._kind] > 0
-        rows = ever & self._scored & (paid >= 0)
-        right, wrong = (paid[rows & side] == REWARD for side in (self._right, ~self._right))
+        ever = np.bincount(self.kind, paid == REWARD)[self.kind] > 0
+        rows = ever & self.scored & (paid >= 0)
+        right, wrong = (paid[rows & side] == REWARD for side in (self.right, ~self.right))
         return share(wrong) / share(right) if right.any() and len(wrong) else 1.0

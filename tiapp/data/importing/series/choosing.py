@@ -7,7 +7,7 @@ import numpy as np
 from tiapp import limits
 from tiapp.data.importing import values
 from tiapp.data.importing.fields import headed
-from tiapp.data.importing.measures import board_keys, change_rate, combined, share
+from tiapp.data.importing.measures import change_rate, combined, share
 from tiapp.data.importing.own_tables import own_orders
 from tiapp.data.importing.report import UNREAD
 from tiapp.data.importing.series.evidence import (
@@ -27,14 +27,14 @@ from tiapp.design.series import series_of
 from tiapp.errors import UserError
 
 _FEWEST = 12  # trials with one score, for that to be suspicious
-IMPLIED = "implied by which choices were right"
+_IMPLIED, _NATURAL = "implied by which choices were right", "the items' natural order"
 _SLIPS_OF_ONE = 0.05  # as SLIPS, for one subject
 
 
 def leave_out_stray_items(state: ImportState) -> None:
     """Items that are not in the user's series, or so rare that they are likely mistyped."""
     items, names = state.boards.items, state.boards.spelling.names
-    counts = np.bincount(items[state.rows].ravel() + 1, minlength=len(names) + 1)[1:]
+    counts = np.bincount(state.shown.ravel() + 1, minlength=len(names) + 1)[1:]
     if known := len(given_names(state)):
         stray, reason = (counts > 0) & (np.arange(len(names)) >= known), "not in the series"
         warning = "The series lacks {}, whose trials are left out."
@@ -67,30 +67,28 @@ def choose_orders(state: ImportState) -> tuple[Orders, str]:
         orders, origin = own_orders(state, evidence)
         _warn(state, evidence.against(orders))
         return orders, origin
-    if (evidence.best >= 0).any():
-        if found := _scored_orders(state, evidence):
-            is_natural = found.chains == [natural_chains(evidence.names, evidence.boards)]
-            implied = f"implied by “{state.guessed_score}”" if state.guessed_score else IMPLIED
-            origin = "the items' natural order" if is_natural else implied
-            return for_each_list(state, evidence, found), origin
-        _check_count(state, evidence)
-        if not state.guessed_score:
-            _ask_about_scoring(state, evidence)
+    is_scored = (evidence.best >= 0).any()
+    if is_scored and (found := _scored_orders(state, evidence)):
+        is_natural = found.chains == [natural_chains(evidence.names, evidence.boards)]
+        implied = f"implied by “{state.guessed_score}”" if state.guessed_score else _IMPLIED
+        return for_each_list(state, evidence, found), _NATURAL if is_natural else implied
     _check_count(state, evidence)
-    return unscored_order(state, evidence), "the items' natural order"
+    if is_scored and not state.guessed_score:
+        _ask_about_scoring(state, evidence)
+    return unscored_order(state, evidence), _NATURAL
 
 
 def _check_blank_scores(state: ImportState) -> None:
     """A program may write the same score on every trial of a test that has no feedback."""
     phase, flags = state.phase.on(state.rows), state.flags[state.rows]
-    for code, own in (
-        () if state.sheet.is_ours or not phase.values[1:] else rows_by_value(phase.codes)
-    ):
+    if state.sheet.is_ours or len(phase.values) < 2:
+        return
+    for code, own in rows_by_value(phase.codes):
         rows, name = state.rows[own], phase.values[code]
         if len(own) < _FEWEST or np.ptp(flags[own]) or flags[own[0]] < 0:
             continue
         if state.taken is not None:
-            key = combined(state.agent.codes[rows], board_keys(state.boards.items[rows]))
+            key = combined(state.agent.codes[rows], state.boards.keys[rows])
             if flags[own[0]] == values.NO or change_rate(key, state.best[rows]) > 0:
                 state.best[rows] = -1
                 state.notes.append(f"Every score in “{name}” is the same, so the series scores it.")
@@ -130,26 +128,30 @@ def _scored_orders(state: ImportState, evidence: Evidence) -> Orders | None:
 
 
 def _explanations(state: ImportState, evidence: Evidence) -> Iterator[Orders | None]:
+    """One order for all, then one for each group, for each subject, and for each stretch."""
     rows = state.rows
     yield Orders.same(chains, len(rows)) if (chains := evidence.chains()) else None
-    lists, agent = state.list_number[rows], state.agent.codes[rows]
+    lists, agent = state.list_number[rows], state.subjects
     if state.group:
         yield order_of_each(evidence, combined(state.group.codes[rows], lists))
     yield order_of_each(evidence, unit := combined(agent, lists))
     counters = headed(state.unused(), r"\w*(block|blk|run|part)\w*")
     marks = [state.phase.codes, state.session, *(state.sheet.coded(c).codes for c in counters)]
     changes = (np.diff(each[rows], prepend=-1) != 0 for each in marks)
-    breaks = np.any([each for each in changes if share(each) <= 0.5] or [rows < 0], axis=0)
+    breaks = np.zeros(len(rows), bool)
+    for each in changes:
+        breaks |= each & (share(each) <= 0.5)
     yield changing_orders(evidence, unit, breaks)
 
 
 def _are_slips(state: ImportState, against: np.ndarray) -> bool:
-    agent = combined(state.agent.codes[state.rows])
+    agent = combined(state.subjects)
     worst = (np.bincount(agent, against) / np.bincount(agent)).max()
     return bool(share(against) <= SLIPS and worst <= _SLIPS_OF_ONE)
 
 
 def _scorer(state: ImportState) -> str:
+    """The column that tells which item was right, in quotation marks."""
     fields = ("correct", "answer", "set", "item_1")
     return next(f"“{state.columns[field]}”" for field in fields if field in state.columns)
 
@@ -188,14 +190,11 @@ def _ask_about_given(state: ImportState, against: np.ndarray) -> None:
 
 
 def _ask_about_scoring(state: ImportState, evidence: Evidence) -> None:
+    """Ask what to make of scores that no plain order explains."""
     recipe, readings = state.recipe, {}
-    implied = (
-        implied_series(evidence.names, evidence.wins())
-        if len(evidence.names) <= limits.ITEMS
-        else None
-    )
-    if implied and not evidence.against(chains_of(implied)).any():
-        chains = chains_of(implied)
+    is_few = len(evidence.names) <= limits.ITEMS
+    implied = implied_series(evidence.names, evidence.wins()) if is_few else None
+    if implied and not evidence.against(chains := chains_of(implied)).any():
         raise state.question(
             f"The right choices imply only {'; '.join(chains)}. If there is one full series, give "
             "it instead (--series CHAIN).",

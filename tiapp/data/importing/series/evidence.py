@@ -8,8 +8,14 @@ import pandas as pd
 
 from tiapp import limits
 from tiapp.data.importing.measures import board_keys, combined, first_rows, successive
-from tiapp.data.importing.series.ordering import Chains, natural_chains, plain_chains, wins
-from tiapp.design.series import parse_chain, series_of
+from tiapp.data.importing.series.ordering import (
+    Chains,
+    names_in,
+    natural_chains,
+    plain_chains,
+    wins,
+)
+from tiapp.design.series import series_of
 
 SLIPS = 0.01  # the share of all trials whose scores may disagree with their order
 _SUPPORT = 3  # trials on each side of a change that only that side's order explains
@@ -38,7 +44,7 @@ class Orders:
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """Trials in order, with items numbered along `names`."""
+    """What the file's scoring says about the order. Items are numbered along `names`."""
 
     names: Sequence[str]
     boards: np.ndarray
@@ -82,7 +88,7 @@ class Evidence:
             return None
         won = self.wins()
         if natural := natural_chains(self.names, self.boards):
-            order = [name for chain in natural for name in parse_chain(chain)]
+            order = names_in(natural)
             ranked = np.argsort([order.index(name) for name in self.names])
             if not np.tril((won > won.T)[np.ix_(ranked, ranked)]).any():
                 return natural
@@ -108,7 +114,7 @@ def order_of_each(evidence: Evidence, part: np.ndarray) -> Orders | None:
     known = {chains: set(series_of(chains).names) for chains in found if chains}
     most = max(map(len, known.values()), default=0)
     fullest = [chains for chains in known if len(known[chains]) == most]
-    for number, each in enumerate(own):
+    for number, each in enumerate(own):  # prefer the last part's order, then any full one
         chains = found[number]
         if not chains or len(known[chains]) < most or len(chains) > 1:
             likely = [*filter(None, found[max(0, number - 1) : number]), *fullest]

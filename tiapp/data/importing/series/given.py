@@ -5,10 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tiapp.data.importing.series.ordering import Chains
+from tiapp.data.importing.series.ordering import Chains, names_in
 from tiapp.data.importing.state import ImportState
-from tiapp.design.series import parse_chain
-from tiapp.errors import UserError, suggest
+from tiapp.errors import UserError
 
 _SCOPED = re.compile(r"([^=>]+=[^>]*?):\s+(.+>.+)")
 _AND = " & "
@@ -23,8 +22,7 @@ def scoped(chain: str, conditions: dict[str, Sequence[str]]) -> str:
 
 def given_names(state: ImportState) -> tuple[str, ...]:
     """The items of the user's series, in the order in which it first names them."""
-    chains = (chain for chains in _by_scope(state).values() for chain in chains)
-    return tuple(dict.fromkeys(name for chain in chains for name in parse_chain(chain)))
+    return names_in(chain for chains in _by_scope(state).values() for chain in chains)
 
 
 def given_orders(state: ImportState) -> tuple[list[Chains], np.ndarray]:
@@ -40,6 +38,7 @@ def given_orders(state: ImportState) -> tuple[list[Chains], np.ndarray]:
 
 
 def _by_scope(state: ImportState) -> dict[str, Chains]:
+    """The user's chains, by the conditions written before them; "" for those with none."""
     scopes: dict[str, Chains] = {}
     for text in state.recipe.series:
         match = _SCOPED.fullmatch(text)
@@ -58,8 +57,6 @@ def _rows_of(state: ImportState, scope: str) -> np.ndarray:
             column = state.agent if name == "agent" else state.phase
         else:
             column = state.sheet.coded(state.sheet.column_named(state.columns.get(name, name)))
-        wanted = {cells} if cells in column.values else {cell.strip() for cell in cells.split(",")}
-        for cell in () if state.recipe.reused else wanted - set(column.values):
-            raise UserError(f"“{name}” is never “{cell}”. {suggest(cell, column.values[:999])}")
-        marked &= column.each(wanted.__contains__, bool)[state.rows]
+        wanted = [cells] if cells in column.values else [cell.strip() for cell in cells.split(",")]
+        marked &= state.where(name, column, wanted)[state.rows]
     return marked

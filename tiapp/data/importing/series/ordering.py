@@ -1,7 +1,7 @@
 """Working out a series: from the items' names, or from which choices were right."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -91,6 +91,11 @@ def plain_chains(names: Sequence[str], won: np.ndarray) -> Chains | None:
     return chains_of(series) if series and is_plain else None
 
 
+def names_in(chains: Iterable[str]) -> tuple[str, ...]:
+    """The items of these chains, in the order in which they are first named."""
+    return tuple(dict.fromkeys(name for chain in chains for name in parse_chain(chain)))
+
+
 def reversed_chains(chains: Chains) -> Chains:
     """Each chain upside down."""
     return tuple(format_chain(parse_chain(chain)[::-1]) for chain in chains)
@@ -109,7 +114,7 @@ def implied_series(
     better = won > won.T
     kept = better & premises if premises is not None else np.zeros_like(better)
     links = kept | better & ~_closure(kept)
-    for a, b in np.argwhere(links & ~kept):
+    for a, b in np.argwhere(links & ~kept):  # drop each link that the others imply
         links[a, b] = False
         links[a, b] = not _closure(links)[a, b]
     if not (links.any(axis=0) | links.any(axis=1)).all():
@@ -133,6 +138,7 @@ def chains_of(series: Series) -> tuple[str, ...]:
 
 
 def _closure(links: np.ndarray) -> np.ndarray:
+    """`[a, b]`: some chain of links leads from a to b."""
     reach = links.copy()
     for via in range(len(reach)):
         reach |= reach[:, via, None] & reach[via]

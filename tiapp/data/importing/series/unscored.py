@@ -1,7 +1,6 @@
 """The series of a file that never says which item was right: the natural order, if it fits."""
 
 import re
-from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
@@ -31,24 +30,28 @@ from tiapp.words import first_few
 _LIKELY = 1.5  # standard errors below chance, for all the trials together
 _ENOUGH = 8  # trials
 _MOST_SUBJECTS = 100  # whose own premises are looked at
+Doubt = tuple[str, dict[str, Recipe]]  # a sentence, and the readings that would settle it
 
 
 def unscored_order(state: ImportState, evidence: Evidence) -> Orders:
     natural = natural_chains(evidence.names, evidence.boards)
     path = _premises(state, evidence, slice(None))
-    doubt, readings = next(_own_premises(state, evidence, None if path else natural), ("", {}))
+    found = _own_premises(state, evidence, None if path else natural)
     if natural:
         orders = for_each_list(state, evidence, Orders.same(natural, len(state.rows)))
         answers = evidence.answers(orders)
-        doubt = doubt or _misfit(state, evidence, natural, path, answers)
-        if not doubt and state.taken is not None:
-            doubt, readings = next(_below_chance(state, evidence, natural, answers), ("", {}))
-        if not doubt:
-            doubt, readings = next(_reversals(state, evidence, natural), ("", {}))
-        if not doubt:
+        found = (
+            found
+            or _misfit(state, evidence, natural, path, answers)
+            or _below_chance(state, evidence, natural, answers)
+            or _reversal(state, evidence, natural)
+        )
+        if not found:
             return orders
-        readings |= _both_ways(state.recipe, path or natural) | _both_ways(state.recipe, natural)
-    doubt = doubt or "The items are not numbers or single letters, so their order is unknown."
+    unknown = "The items are not numbers or single letters, so their order is unknown."
+    doubt, readings = found or (unknown, {})
+    for chains in filter(None, (path, natural)):
+        readings |= _both_ways(state.recipe, chains)
     if not (readings := readings | _others(state, evidence, path)):
         raise UserError(
             f"{doubt} Give the series, best first (--series CHAIN). The items are: "
@@ -69,15 +72,13 @@ def _premises(state: ImportState, evidence: Evidence, rows: np.ndarray | slice) 
     return None
 
 
-def _own_premises(
-    state: ImportState, evidence: Evidence, natural: Chains | None
-) -> Iterator[tuple[str, dict[str, Recipe]]]:
+def _own_premises(state: ImportState, evidence: Evidence, natural: Chains | None) -> Doubt | None:
     """A doubt if subjects were trained on different pairs, and each one's chain as a reading."""
     agent = state.agent.on(state.rows)
     subjects = list(islice(rows_by_value(agent.codes), _MOST_SUBJECTS + 1))
     paths = [_premises(state, evidence, rows) for _, rows in subjects]
     if len({frozenset((path, reversed_chains(path))) for path in (*paths, natural) if path}) < 2:
-        return
+        return None
     chains = []
     for (code, rows), path in zip(subjects, paths, strict=True):
         if path and state.taken is not None:
@@ -87,7 +88,7 @@ def _own_premises(
     meaning = "Each subject's series follows its own pairs, the way round that its choices favour"
     is_whole = len(chains) == len(agent.values)
     readings = {meaning: state.recipe.but(series=chains)} if is_whole else {}
-    yield "The subjects were not all trained on the same pairs.", readings
+    return "The subjects were not all trained on the same pairs.", readings
 
 
 def _misfit(
@@ -96,16 +97,16 @@ def _misfit(
     natural: Chains,
     path: Chains | None,
     answers: np.ndarray,
-) -> str:
+) -> Doubt | None:
     """Why the boards themselves tell against the natural order, if they do."""
     order, enough = "; ".join(natural), len(answers) >= _ENOUGH
     if path and path not in (natural, reversed_chains(natural)):
-        return f"The pairs that were trained are not neighbours in the natural order, {order}."
+        return f"The pairs that were trained are not neighbours in the natural order, {order}.", {}
     if enough and not path and any(has_gaps(parse_chain(chain)) for chain in natural):
-        return f"The natural order, {order}, has gaps, and nothing in the file bears it out."
+        return f"The natural order, {order}, has gaps, and nothing in the file bears it out.", {}
     if enough and not lists_sides(state) and (answers != evidence.boards[:, 0]).all():
-        return f"Every board is listed against the natural order, {order}."
-    return ""
+        return f"Every board is listed against the natural order, {order}.", {}
+    return None
 
 
 def _chosen(state: ImportState, evidence: Evidence) -> np.ndarray:
@@ -115,8 +116,10 @@ def _chosen(state: ImportState, evidence: Evidence) -> np.ndarray:
 
 def _below_chance(
     state: ImportState, evidence: Evidence, natural: Chains, answers: np.ndarray
-) -> Iterator[tuple[str, dict[str, Recipe]]]:
-    """Each group, phase, subject or board that is below chance, with a reading that reverses it."""
+) -> Doubt | None:
+    """A doubt if the natural order puts a group, phase, subject or board below chance."""
+    if state.taken is None:
+        return None
     rows, right = state.rows, _chosen(state, evidence) == answers
     free, told = ~state.correction[rows], f"By the natural order, {'; '.join(natural)},"
 
@@ -126,6 +129,7 @@ def _below_chance(
         )
 
     def is_sure(found: np.ndarray) -> bool:
+        """Whether the worst is below chance, allowing for how many there are."""
         return bool(found.min() < -max(SURE, 1.5 + np.sqrt(2 * np.log(len(found)))))
 
     sessions = state.coded("session") if "session" in state.columns else None
@@ -136,22 +140,21 @@ def _below_chance(
         if is_sure(found) and found.max() > 0:
             low = [column.values[code] for code in np.flatnonzero(found < 0)]
             who, reading = _reversed_for(state, natural, name, low)
-            yield f"{told} {who} did far worse than chance.", reading
+            return f"{told} {who} did far worse than chance.", reading
     if len(rows) >= _ENOUGH and scores()[0] < -_LIKELY:
-        yield f"{told} only {right[free].mean():.0%} of choices are right.", {}
+        return f"{told} only {right[free].mean():.0%} of choices are right.", {}
     agent, board = columns["agent"].codes, board_keys(evidence.boards)
     if any(is_sure(scores(combined(agent, each))) for each in (agent, columns["phase"].codes)):
-        yield f"{told} some subjects did far worse than chance.", {}
+        return f"{told} some subjects did far worse than chance.", {}
     if is_sure(found := scores(board)) and right[board == found.argmin()].mean() < 0.35:
         items = evidence.boards[(board == found.argmin()).argmax()]
         names = " and ".join(evidence.names[item] for item in items if item >= 0)
-        yield f"{told} choices between {names} are far worse than chance.", {}
+        return f"{told} choices between {names} are far worse than chance.", {}
+    return None
 
 
-def _reversals(
-    state: ImportState, evidence: Evidence, natural: Chains
-) -> Iterator[tuple[str, dict[str, Recipe]]]:
-    """Each phase or group that is named as a reversal, or whose scores begin with errors."""
+def _reversal(state: ImportState, evidence: Evidence, natural: Chains) -> Doubt | None:
+    """A doubt if a phase or group is named as a reversal, or a phase begins with errors."""
     rows, phase = state.rows, state.phase.on(state.rows)
     begins = np.append(False, state.same_subject() & (np.diff(phase.codes) != 0))
     early = np.convolve(begins, np.ones(len(evidence.names)))[: len(rows)] > 0
@@ -163,7 +166,8 @@ def _reversals(
             later = cells[cells.index(signs[0]) :] if name == "phase" else signs
             who, reading = _reversed_for(state, natural, name, signs)
             doubt = f"The order may be reversed for {who}, but nothing in the file says so."
-            yield doubt, _reversed_for(state, natural, name, later)[1] | reading
+            return doubt, _reversed_for(state, natural, name, later)[1] | reading
+    return None
 
 
 def _reversed_for(
@@ -183,8 +187,8 @@ def _both_ways(recipe: Recipe, chains: Chains) -> dict[str, Recipe]:
 
 
 def _others(state: ImportState, evidence: Evidence, path: Chains | None) -> dict[str, Recipe]:
-    """Series that the premises, the numbers in the names, or the subjects' choices suggest."""
-    readings = _both_ways(state.recipe, path) if path else {}
+    """Series that the numbers in the items' names, or the subjects' choices, suggest."""
+    readings: dict[str, Recipe] = {}
     sets = [[evidence.names[item] for item in each] for each in separate_sets(evidence.boards)]
     if all(len({re.sub(r"\d+|\b[A-Z]\b|[A-Z]$", "", name) for name in each}) == 1 for each in sets):
         readings |= _both_ways(state.recipe, tuple(format_chain(numbered_order(s)) for s in sets))

@@ -4,7 +4,7 @@ import numpy as np
 
 from tiapp.data.importing import values
 from tiapp.data.importing.fields import REPEATS
-from tiapp.data.importing.measures import board_keys, share
+from tiapp.data.importing.measures import share
 from tiapp.data.importing.state import ImportState
 
 _FEW_VALUES = 50
@@ -13,22 +13,20 @@ _FEWEST_ERRORS = 10
 
 def find_corrections(state: ImportState) -> None:
     state.correction = np.zeros(len(state.sheet), bool)
-    rows = state.rows
     if state.is_open("correction") or state.columns.get("correction") == REPEATS:
-        same_board = np.diff(board_keys(state.boards.items[rows])) == 0
-        repeats = np.append(False, state.same_subject() & same_board)
-        before = np.append(values.EMPTY, state.likely_scores()[:-1])
+        repeats = np.append(False, state.same_subject() & (np.diff(state.board_keys) == 0))
+        before = np.append(values.EMPTY, state.likely_scores()[:-1])  # the last trial's score
         derived = _repeated_errors(state, repeats, before)
-        state.correction[rows] = derived
         _find_column(state, repeats & (before != values.YES), derived)
-    column = state.columns.get("correction")
-    if not column or state.sheet.parts(column):
-        state.correction[rows] = _marks(state, column) if column else False
+        if state.columns.get("correction") == REPEATS:
+            state.correction[state.rows] = derived
+    if state.sheet.parts(column := state.columns.get("correction", "")):
+        state.correction[state.rows] = _marks(state, column)
 
 
 def _repeated_errors(state: ImportState, repeats: np.ndarray, before: np.ndarray) -> np.ndarray:
     """The repeats in phases where most errors are followed by one, and most right choices not."""
-    phase = state.phase.codes[state.rows]
+    phase = state.phases
 
     def rate(rows: np.ndarray) -> np.ndarray:
         return np.bincount(phase, repeats & rows) / np.maximum(np.bincount(phase, rows), 1)
@@ -42,6 +40,8 @@ def _repeated_errors(state: ImportState, repeats: np.ndarray, before: np.ndarray
 
 
 def _find_column(state: ImportState, possible: np.ndarray, derived: np.ndarray) -> None:
+    """Take a column that marks only `possible` corrections. Without one, ask about `derived`."""
+
     def marks_repeats(column: str) -> bool:
         return share(possible[_marks(state, column)]) > 0.8
 
@@ -69,11 +69,8 @@ def _find_column(state: ImportState, possible: np.ndarray, derived: np.ndarray) 
 
 def _are_plain_repeats(state: ImportState, repeats: np.ndarray) -> bool:
     """Whether a few repeats keep their trial's number, or follow every error of their phases."""
-    rows, phase = state.rows, state.phase.codes[state.rows]
-    if (
-        "trial" in state.columns
-        and not np.diff(state.coded("trial").codes[rows])[repeats[1:]].any()
-    ):
+    trial, phase = state.columns.get("trial"), state.phases
+    if trial and not np.diff(state.codes(trial))[repeats[1:]].any():
         return True
     errors = (state.likely_scores() == values.NO) & np.isin(phase, phase[repeats])
     runs = np.count_nonzero(repeats[1:] & ~repeats[:-1])

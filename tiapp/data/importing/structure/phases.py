@@ -7,7 +7,7 @@ import numpy as np
 from tiapp import limits
 from tiapp.data.importing import values
 from tiapp.data.importing.boards.parsing import tidy
-from tiapp.data.importing.fields import headed
+from tiapp.data.importing.fields import headed, is_plain
 from tiapp.data.importing.files.sheet import FILE, Coded
 from tiapp.data.importing.measures import combined, determines, share
 from tiapp.data.importing.state import ImportState
@@ -28,6 +28,7 @@ def find_phases(state: ImportState) -> None:
     sample = state.sample()
 
     def few(column: str) -> list[str]:
+        """A column's values, unless they are too many to be phases."""
         count = sample.sheet.text(column).n_unique()
         return sample.sheet.coded(column).values if count <= limits.PHASES else []
 
@@ -36,22 +37,15 @@ def find_phases(state: ImportState) -> None:
         return len(names) > 1 and bool(re.search(_TRAINING, text) and re.search(_TEST, text))
 
     def comes_in_runs(column: str) -> bool:
-        codes, same = state.sheet.coded(column).codes[state.rows], state.same_subject()
         names = " ".join(few(column)).casefold()
-        return (
-            bool(names)
-            and "correction" not in names
-            and 0 < share(np.diff(codes)[same] != 0) <= 0.5
-        )
+        changes = np.diff(state.codes(column))[state.same_subject()] != 0
+        return bool(names) and "correction" not in names and 0 < share(changes) <= 0.5
 
     def is_flag(column: str) -> bool:
         return {*map(values.flag, few(column))} == {values.YES, values.NO}
 
-    heading_ranks = state.candidates("phase")
-    state.take("phase", few, [column for column in heading_ranks if heading_ranks[column] < 3])
-    state.take(
-        "phase", names_phases, [*heading_ranks, *state.unused()] if state.is_open("phase") else ()
-    )
+    state.take("phase", lambda column: is_plain(column, "phase") and few(column))
+    state.take("phase", names_phases, [*state.candidates("phase"), *state.unused()])
     state.take("phase", is_flag, headed(state.unused(), " ".join(_FLAGS)))
     state.take("phase", comes_in_runs)
     state.phase = _named_phases(state) if "phase" in state.columns else _implied_phases(state)
@@ -99,18 +93,17 @@ def _implied_phases(state: ImportState) -> Coded:
 
 def order_phases(state: ImportState) -> None:
     """Put the phases in the user's order. Ask if only the files' names put a test first."""
-    rows, recipe, phase = state.rows, state.recipe, state.phase.on(state.rows)
+    recipe, phase = state.recipe, state.phase.on(state.rows)
     if given := [*map(tidy, recipe.codes.get("phase", ()))]:
-        for name in set(phase.values) - set(given):
+        if name := next((name for name in phase.values if name not in given), None):
             raise UserError(f"The order of the phases lacks “{name}”. {suggest(name, given)}")
-        state.rows = rows[np.lexsort((phase.each(given.index), combined(state.agent.codes[rows])))]
+        state.rows = state.rows[np.lexsort((phase.each(given.index), combined(state.subjects)))]
         state.notes.append(f"The phases are put in the order {listed(given)}.")
     elif state.sheet.pooled and not state.sheet.is_ours:
         names = [name.casefold() for name in phase.values]
         trains = np.array([bool(re.search(_TRAINING, name)) for name in names])
         is_test_first = re.search(_LATER, names[0]) and "pre" not in names[0] and not trains[0]
-        files = state.sheet.coded(FILE).codes[rows]
-        if is_test_first and trains.any() and determines(files, phase.codes):
+        if is_test_first and trains.any() and determines(state.codes(FILE), phase.codes):
             by_training = [phase.values[k] for k in np.argsort(~trains, kind="stable")]
             raise state.question(
                 f"In the order of the files, “{phase.values[0]}” comes before any training.",

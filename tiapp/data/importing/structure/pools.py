@@ -15,6 +15,7 @@ from tiapp.words import first_few
 
 
 def check_readable(state: ImportState) -> None:
+    """Ask about files that cannot be read or pooled, and note which were read."""
     sheet = state.sheet
     if faults := {name: each for name, each in sheet.pooled.items() if isinstance(each, UserError)}:
         _ask_to_skip(state, str(next(iter(faults.values()))), list(faults))
@@ -77,12 +78,15 @@ def check_copies(state: ImportState) -> None:
     names = {label(name): name for name in sheet.pooled}
     first, second = (names[each] for each in copies[0][:2])
     meaning = f"The files hold different {'subjects' if field == 'agent' else 'sessions'}"
+    others = {meaning: recipe.but(columns={field: FILE})}
     doubt = f"{first} and {second} hold the very same trials of a subject."
-    _ask_to_skip(state, doubt, [second], [first], **{meaning: recipe.but(columns={field: FILE})})
+    _ask_to_skip(state, doubt, [second], [first], others=others)
 
 
-def _ask_to_skip(state: ImportState, doubt: str, *choices: list[str], **others: Recipe) -> None:
+def _ask_to_skip(
+    state: ImportState, doubt: str, *choices: list[str], others: dict[str, Recipe] | None = None
+) -> None:
     """Offer to leave out each of these sets of files."""
     recipe = state.recipe
     skips = {f"Leave out {first_few(n)}": recipe.but(skip=[*recipe.skip, *n]) for n in choices}
-    raise state.question(doubt, skips | others)
+    raise state.question(doubt, skips | (others or {}))

@@ -6,7 +6,7 @@ import pandas as pd
 from tiapp.data.importing import values
 from tiapp.data.importing.boards.columns import read_boards
 from tiapp.data.importing.fields import headed
-from tiapp.data.importing.measures import board_keys, combined, determines, share
+from tiapp.data.importing.measures import combined, determines, share
 from tiapp.data.importing.state import ImportState
 
 _MAYBE_LISTS = r"\w*(list|(?<!on)(?<!off)set|hierarchy|series|problem|category|deck)"
@@ -14,22 +14,15 @@ _MAYBE_LISTS += "(id|no|nr|num|number|name)?"
 
 
 def find_sessions(state: ImportState) -> None:
-    state.take("session", lambda column: _varies_within_subjects(state, column))
-
-
-def _varies_within_subjects(state: ImportState, column: str) -> bool:
-    return not determines(
-        state.agent.codes[state.rows], state.sheet.coded(column).codes[state.rows]
-    )
+    state.take("session", state.varies_within_subjects)
 
 
 def number_sessions_and_lists(state: ImportState) -> None:
     def holds_lists(column: str) -> bool:
         """Whether the column changes within subjects, and each value has several boards."""
-        rows = state.rows
-        lists, boards = state.sheet.coded(column).codes[rows], board_keys(state.boards.items[rows])
-        several = combined(lists, boards).max() + 1 >= 2 * len(np.unique(lists))
-        return bool(several) and _varies_within_subjects(state, column)
+        lists = state.codes(column)
+        several = combined(lists, state.board_keys).max() + 1 >= 2 * len(np.unique(lists))
+        return bool(several) and state.varies_within_subjects(column)
 
     state.take("list", holds_lists)
     state.session = _numbered(state, "session")
@@ -58,7 +51,7 @@ def _numbered(state: ImportState, field: str) -> np.ndarray:
         if ((own >= 1) & (own < 1e6) & (own % 1 == 0)).all():
             numbers[rows] = own[column.codes]
         else:
-            key = pd.Series(combined(agent := state.agent.codes[rows], column.codes))
+            key = pd.Series(combined(agent := state.subjects, column.codes))
             numbers[rows] = key - key.groupby(agent).transform("min") + 1
     return numbers
 
@@ -79,10 +72,8 @@ def _find_lists_by_pictures(state: ImportState) -> None:
 
 def _shares_items(state: ImportState, column: str) -> bool:
     """Whether one board comes under several of a column's values, within a subject's phase."""
-    rows = state.rows
-    board = board_keys(state.boards.items[rows])
-    key = combined(state.agent.codes[rows], state.phase.codes[rows], board)
-    return not determines(key, state.sheet.coded(column).codes[rows])
+    key = combined(state.subjects, state.phases, state.board_keys)
+    return not determines(key, state.codes(column))
 
 
 def _ask_about_lists(state: ImportState, column: str, doubt: str) -> None:
@@ -98,7 +89,7 @@ def _ask_about_lists(state: ImportState, column: str, doubt: str) -> None:
 def _starts_over(state: ImportState, column: str) -> bool:
     """Whether the first trials of sessions are near chance, and far worse than those before."""
     rows = state.rows
-    right, session = state.likely_scores(), state.sheet.coded(column).codes[rows]
+    right, session = state.likely_scores(), state.codes(column)
     starts = np.flatnonzero(state.same_subject() & (np.diff(session) != 0)) + 1
     reach = np.arange(len(np.unique(state.boards.items[rows[:50]])))
     before, after = (

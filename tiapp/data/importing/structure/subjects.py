@@ -7,13 +7,12 @@ import numpy as np
 import polars as pl
 
 from tiapp.data.importing import values
-from tiapp.data.importing.fields import FIELDS, headed
+from tiapp.data.importing.fields import FIELDS, headed, is_plain
 from tiapp.data.importing.files.sheet import FILE, FILE_SUBJECT, Coded, Sheet
-from tiapp.data.importing.measures import board_keys, combined, determines, first_rows
+from tiapp.data.importing.measures import combined, determines, first_rows
 from tiapp.data.importing.state import ImportState
 
 _FEWEST_TRIALS = 4  # of one subject, on average
-_PLAIN = 3  # how many of the patterns for a subject's heading leave no doubt
 _COUNTERS = r"\w*(block|blk|run|round|rep|loop|cycle|epoch|date|time|node|index|thisn)\w*"
 
 
@@ -64,7 +63,7 @@ def _filled_down(state: ImportState, agent: Coded) -> Coded:
 def fill_merged_cells(state: ImportState) -> None:
     """Fill down a phase, session, group or list that is written only where it begins."""
     sheet = state.sheet
-    firsts = state.rows[first_rows(combined(state.agent.codes[state.rows]))]
+    firsts = state.rows[first_rows(combined(state.subjects))]
     for field in ("phase", "session", "group", "list"):
         likely = [column for column, place in state.candidates(field).items() if place < 3]
         for column in sheet.parts(state.columns.get(field, "")) or likely:
@@ -81,7 +80,8 @@ def _one_spelling(state: ImportState, agent: Coded) -> Coded:
     spellings: dict[str, list[int]] = {}
     for code, name in enumerate(agent.values):
         spellings.setdefault(re.sub(r"^0+(?=\d)", "", values.folded(name)), []).append(code)
-    names, keys = list(agent.values), {}
+    names = list(agent.values)
+    keys = {}  # the columns whose values the two spellings must never share
     if state.sheet.pooled:
         keys["in different files"] = [FILE]
     if trial := [*state.candidates("trial")][:1]:
@@ -103,8 +103,7 @@ def _one_spelling(state: ImportState, agent: Coded) -> Coded:
 def check_subject_column(state: ImportState) -> None:
     """Ask about a column that may name subjects, unless a heading has made that plain."""
     kept = state.columns.get("agent")
-    plain = " ".join(FIELDS["agent"].headings.split()[:_PLAIN])
-    if "agent" in state.recipe.columns or (kept and headed([kept], plain)):
+    if "agent" in state.recipe.columns or (kept and is_plain(kept, "agent")):
         return
     sample = state.sample()
     others = f"{FIELDS['session'].headings} {FIELDS['list'].headings} {_COUNTERS}"
@@ -128,10 +127,9 @@ def check_subject_column(state: ImportState) -> None:
 def _looks_like_subjects(sample: ImportState, column: str) -> bool:
     """Whether each value has most boards, and its own trial numbers, run of rows or name."""
     codes, agent = sample.sheet.coded(column).codes, sample.agent.codes
-    count, boards = codes.max() + 1, board_keys(sample.boards.items)
-    if determines(agent, codes) or count > len(codes) / _FEWEST_TRIALS:
-        return False
-    if not determines(codes, agent):
+    count, boards = codes.max() + 1, sample.boards.keys
+    splits_subjects = determines(codes, agent) and not determines(agent, codes)
+    if not splits_subjects or count > len(codes) / _FEWEST_TRIALS:
         return False
     if combined(codes, boards).max() + 1 < 0.6 * min(count * (boards.max() + 1), len(codes)):
         return False
@@ -145,18 +143,13 @@ def _looks_like_subjects(sample: ImportState, column: str) -> bool:
 
 
 def find_groups(state: ImportState) -> None:
-    rows = state.rows
-    agent = state.agent.codes[rows]
-
     def is_between_subjects(column: str) -> bool:
-        codes = state.sheet.coded(column).codes[rows]
-        return bool(np.ptp(codes)) and determines(agent, codes)
+        return bool(np.ptp(state.codes(column))) and not state.varies_within_subjects(column)
 
     state.take("group", is_between_subjects)
-    plainly = [name for name, place in state.candidates("group").items() if place < 2]
+    plainly = [name for name in state.candidates("group") if is_plain(name, "group")]
     for column in [state.columns["group"]] if "group" in state.columns else plainly:
-        codes = state.sheet.coded(column).codes[rows]
-        if not determines(agent, codes):
+        if state.varies_within_subjects(column):
             both = f"{state.columns['agent']}+{column}" if "agent" in state.columns else column
             raise state.question(
                 f"Some subjects have more than one value of “{column}”.",
