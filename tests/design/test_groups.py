@@ -165,3 +165,10 @@ def test_a_board_that_is_listed_twice_is_set_one_row_at_a_time():
     phase = with_board(plain, design.series, 2, "weight", 3)
     assert shown(design.data() | {"phases": [phase]}) == "AB CD AB AB AB"
     assert with_board(phase, design.series, 2, "weight", 1) == plain
+
+
+def test_a_renamed_item_is_renamed_in_a_group_that_has_a_further_item():
+    data = design_of({"trials": 9}, {"sets": [["B", "D"]], "trials": 9}).data()
+    data = groups.in_group(groups.add_group(data), "Group 2", partial(items.add_item, after="A"))
+    data = groups.in_every_group(data, partial(items.rename_item, name="B", new_name="Z"))
+    assert (shown(data, 0, "Group 2"), shown(data, 1, "Group 2")) == ("AZ ZC CD DE EF", "ZD")

@@ -14,7 +14,7 @@ from tiapp.analysis.entrants import Entrant, entrants
 from tiapp.analysis.phenomena import PHENOMENA, Phenomenon
 from tiapp.charts import Heat
 from tiapp.data.folder import Folder
-from tiapp.data.results import Progress, fault_note
+from tiapp.data.results import Progress
 from tiapp.data.writing import csv_bytes
 from tiapp.design import Design, DesignError, parse_design, to_toml
 from tiapp.design.schema import ModelChoice
@@ -183,7 +183,7 @@ def _cell(
         return unfit(str(error))
     check_cancelled(cancel)
     tally = tallies[id(data)]
-    if stopped := fault_note(tally.agents):
-        return unfit(stopped)
+    if tally.fault_note:
+        return unfit(tally.fault_note)
     effect, low, high = map(float, phenomenon.measure(tally))
     return Score(entrant, phenomenon, design, effect, low, high)

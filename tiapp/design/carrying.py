@@ -83,12 +83,19 @@ def carried(data: Data, old: Series, new: Series, follow: dict[str, str]) -> Dat
 def _carried_group(
     group: Data, usual: list[Data], old: Series, new: Series, follow: dict[str, str]
 ) -> Data:
-    """A group that has items of its own stays as it is. `usual` are the design's phases."""
+    """A group with items of its own follows only a renaming. `usual` are the design's phases."""
     if "series" in group:
         own = series_of(tuple(group["series"]))
-        if not set(own.names) <= set(old.names):
-            return group
-        if not (chains := _carried_order(group["series"], old, new, follow)):
+        if set(own.names) <= set(old.names):
+            chains = _carried_order(group["series"], old, new, follow)
+        else:
+            taken = {*old.names, *own.names}
+            renamed = {a: b for a, b in follow.items() if a not in new.names and b not in taken}
+            follow = {name: renamed.get(name, name) for name in own.names}
+            chains = [format_chain([follow[name] for name in chain]) for chain in own.chains]
+            if not renamed.keys() & follow.keys():
+                return group
+        if not chains:
             return group
         group, old, new = group | {"series": chains}, own, series_of(tuple(chains))
     result = carried(group, old, new, follow)

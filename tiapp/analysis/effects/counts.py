@@ -9,6 +9,7 @@ import pandas as pd
 
 from tiapp.analysis.effects.outcomes import Outcomes
 from tiapp.analysis.effects.timelines import Timelines
+from tiapp.data.results import fault_note
 from tiapp.design import Series
 from tiapp.words import counted
 
@@ -72,6 +73,11 @@ class Tally:
     def undecided(self) -> np.ndarray:
         """Whether each is a person who has neither finished nor missed a criterion."""
         return self.passed & ~np.asarray(self.agents.get("finished", True), bool)
+
+    @property
+    def fault_note(self) -> str:
+        """How many agents their model stopped early, and why; or "" if it stopped none."""
+        return fault_note(self.agents)
 
     @cached_property
     def judged(self) -> bool:

@@ -11,7 +11,6 @@ from scipy.special import stdtrit
 from tiapp.analysis.effects.boundaries import Boundaries
 from tiapp.analysis.effects.counts import GROUP, Tally, ratio
 from tiapp.charts import Chart, Style
-from tiapp.data.results import fault_note
 from tiapp.errors import UserError, suggest
 from tiapp.models import get_model, model_names
 from tiapp.words import counted, unique_labels
@@ -201,7 +200,7 @@ def sample_note(tallies: Sequence[Tally], n: int, everyone: bool) -> str:
     if not (rejected := sum(int((~tally.passed).sum()) for tally in tallies)):
         return f"{text}; none was rejected."
     text += "; rejected agents count." if everyone else f"; {rejected:,} rejected left out."
-    return " ".join([text, *filter(None, (fault_note(tally.agents) for tally in tallies))])
+    return " ".join([text, *filter(None, (tally.fault_note for tally in tallies))])
 
 
 def phases_note(phases: Sequence[str]) -> str:
@@ -212,7 +211,7 @@ def phases_note(phases: Sequence[str]) -> str:
 def no_scores(tally: Tally, values: np.ndarray) -> NotApplicable:
     """Why no agent that counts has one of these scores."""
     if "fault" in tally.agents and tally.agents["fault"].notna().all():
-        return NotApplicable(fault_note(tally.agents))
+        return NotApplicable(tally.fault_note)
     if np.isnan(values).all():
         return NotApplicable(f"No {tally.noun} has a score for this.")
     return NotApplicable(ONLY_REJECTED)

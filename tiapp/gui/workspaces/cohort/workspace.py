@@ -323,9 +323,7 @@ class CohortWorkspace(Workspace):
         elif done < total:
             state = "So far" if self.runner.busy else "Stopped early"
             return f"{state}: the first {done:,} of {total:,} agents."
-        if "fault" in self.run.tally.agents and (faults := self.run.tally.agents["fault"]).count():
-            return f"{faults.count():,} of {done:,} agents stopped early. {faults.dropna().iloc[0]}"
-        return ""
+        return self.run.tally.fault_note
 
     # What the results lead to.
 
