@@ -49,10 +49,10 @@ def event(self, event, usual=MainWindow.event):
     if kind == QEvent.Type.Paint and not self._painted:
         QTimer.singleShot(0, lambda: painted(self))  # once its children have been painted too
     result = usual(self, event)
-    if kind == QEvent.Type.UpdateRequest and self.workspace("inspect").player.trial == 1:
-        assert self.workspace("inspect").wide.pages.page.views[0].canvas
-        print(times[0], time.time(), flush=True)
-        os._exit(0)
+    if kind == QEvent.Type.UpdateRequest and self.inspection.player.trial == 1:
+        if all(view.canvas for view in self.workspace("inspect").wide.pages.page.views):
+            print(times[0], time.time(), flush=True)
+            os._exit(0)
     return result
 MainWindow.event = event
 main(["bryson2007-exp3-de"])
@@ -71,13 +71,15 @@ main([])
 """
 
 
-def launch(code, home):
-    """With Python's bytecode cached after the first time, as it is once installed."""
+def python(arguments, home):
+    """What Python prints, with its bytecode cached after the first time, as once installed."""
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": home}
+    return subprocess.check_output([sys.executable, *arguments], env=environment)
+
+
+def launch(code, home):
     began = time.time()
-    line = [sys.executable, "-c", code, home]
-    done = subprocess.run(line, env=environment, capture_output=True, check=True)
-    return [float(moment) - began for moment in done.stdout.split()]
+    return [float(moment) - began for moment in python(["-c", code, home], home).split()]
 
 
 def start_up():

@@ -107,7 +107,7 @@ def test_the_page_fits_at_every_size_and_after_a_change_of_theme(start, qtbot):
 
 
 def test_a_hidden_workspace_does_not_widen_the_start_page(start, qtbot):
-    start.shell.prepare_workspace("design")
+    start.shell.workspace("design")
     qtbot.wait(20)
     assert start.shell.minimumSizeHint().width() < 600
 

@@ -16,7 +16,9 @@ from tiapp.design import changed
 from tiapp.gui import dialogs
 from tiapp.gui.running import ErrorReporter
 from tiapp.gui.settings import settings
-from tiapp.gui.theme import DARK, colours, ink_on
+from tiapp.gui.steps import StepRunner
+from tiapp.gui.theme import DARK, colours, font, ink_on, theme
+from tiapp.gui.widgets import Label, set_style
 from tiapp.gui.window import WORKSPACES
 
 
@@ -178,7 +180,7 @@ def test_typing_a_new_name_makes_the_folder_to_export_to(window, qtbot, tmp_path
 
 
 def test_a_workspace_built_ahead_stays_out_of_the_way(window):
-    window.prepare_workspace("cohort")
+    window.workspace("cohort")
     assert window.current == "inspect" and not window.commands["cohort.run"].isVisible()
     assert window.workspace("cohort").run is None
 
@@ -188,3 +190,29 @@ def test_leaving_a_design_that_has_a_problem_says_so(window):
     window.draft.edit(lambda data: data | {"phases": data["phases"][:1] * 2}, "Repeat a name")
     window.show_workspace("inspect")
     assert "has a problem" in window.caption.text()
+
+
+def test_a_change_of_theme_gives_the_look_of_a_window_opened_in_it(open_window, qtbot):
+    def pictures(window):
+        for name in ("start", "design"):
+            workspace = window.show_workspace(name)
+            qtbot.waitUntil(lambda workspace=workspace: not workspace.busy)
+            qtbot.wait(5)
+            yield window.grab().toImage()
+
+    window = open_window()
+    light = list(pictures(window))
+    window.show_workspace("inspect")
+    window.commands["theme.dark"].trigger()
+    qtbot.waitUntil(lambda: not theme().findChild(StepRunner).busy)
+    assert light != list(pictures(window)) == list(pictures(open_window()))
+
+
+def test_a_label_keeps_its_enlarged_type_when_it_is_restyled(qtbot):
+    qtbot.addWidget(label := Label("Large"))
+    label.show()
+    label.set_scale(2)
+    set_style(label, "role", "muted")
+    theme().set_mode("dark")
+    assert label.font().pixelSize() == font(2).pixelSize()
+    assert label.palette().windowText().color().name() == DARK.muted

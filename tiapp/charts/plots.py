@@ -134,6 +134,7 @@ class Plot(Drawable):
         points = [trace for trace in self.traces if trace.style == "points"]
         joined = [trace for trace in self.traces if trace.style == "line-points"]
         marks, ours, theirs = [], count(), count(3)  # the first published shape is a diamond
+        places = item_places(self.items)
         for trace in self.traces:
             x = np.array(trace.x, float)
             if trace in bars:
@@ -149,7 +150,7 @@ class Plot(Drawable):
             colour = None if trace.published and trace.item is None else look
             ink = ""
             if self.items and trace.item is not None:
-                ink, look = item_colours(self.items)[look], item_places(self.items)[look]
+                ink, look = item_colours(self.items)[look], places[look]
             y = np.asarray(trace.y, float)
             marks.append(Marks(trace, x, y, colour, shape_number(look), ink))
         return marks

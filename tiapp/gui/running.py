@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import sys
+from collections.abc import Iterator
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -17,6 +18,7 @@ from tiapp.gui import dialogs
 from tiapp.gui.background_compiler import BackgroundCompiler
 from tiapp.gui.last_work import START, Place
 from tiapp.gui.painting import save_png
+from tiapp.gui.steps import StepRunner
 from tiapp.gui.theme import RESOURCES
 from tiapp.gui.window import MainWindow
 
@@ -77,12 +79,7 @@ def run_window(place: Place, screenshot: Path | None = None) -> int:
             window.show_workspace(place.workspace)
         window.show_on_screen()
         QTimer.singleShot(200, window, partial(BackgroundCompiler, window))
-        # In quiet moments, and a piece at a time, so that first visits are quick.
-        for turn, name in enumerate(("inspect", "design"), 1):
-            module = f"tiapp.gui.workspaces.{name}.workspace"
-            QTimer.singleShot(400 * turn, window, partial(import_module, module))
-        for turn, name in enumerate(("inspect", "design", "cohort"), 3):
-            QTimer.singleShot(400 * turn, window, partial(window.prepare_workspace, name))
+        QTimer.singleShot(400, window, partial(StepRunner(window).start, _prepare(window)))
         return app.exec()
     finally:
         sys.excepthook = sys.__excepthook__
@@ -90,6 +87,15 @@ def run_window(place: Place, screenshot: Path | None = None) -> int:
         window.close()
         window.deleteLater()
         app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def _prepare(window: MainWindow) -> Iterator[None]:
+    """Make ready what is likely to be used, so that it opens quickly. Playing comes first."""
+    yield from import_module("tiapp.gui.charts.loading").load_charts()
+    for name in ("inspect", "design", "cohort"):
+        if not window.inspection.player.playing:
+            yield from window.build_in_steps(name)
+    import_module("tiapp.gui.help.window")
 
 
 class FileOpener(QObject):

@@ -4,7 +4,8 @@ Standard widgets follow resources/style.qss. A widget that paints itself reads `
 paints; one that keeps pens connects a method to `theme().changed`.
 """
 
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
@@ -13,15 +14,39 @@ from string import Template
 from PySide6.QtCore import QObject, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontInfo, QIcon, QImage, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
+from shiboken6 import isValid
 
 from tiapp.charts.style import ON_DARK, PALETTE, is_pale
 from tiapp.gui.settings import settings
+from tiapp.gui.steps import StepRunner
 
 GAP = 8  # between neighbours, and between cards
 PAD = 12  # inside a card, and round a workspace
 MODES = ("system", "light", "dark")
 RESOURCES = Path(str(files("tiapp.resources").joinpath("style.qss"))).parent
+
+_WIDGETS_A_STEP = 100
+# The role in Qt's palette that carries each colour to the stylesheet, which so never changes.
+# A new stylesheet would make Qt restyle every widget twice, all in one go.
+_ROLES = {
+    "window": "window",
+    "surface": "base",
+    "raised": "alternate-base",
+    "border": "midlight",
+    "strong": "mid",
+    "text": "text",
+    "muted": "dark",
+    "faint": "placeholder-text",
+    "accent": "highlight",
+    "accent_text": "link",
+    "on_accent": "highlighted-text",
+    "wash": "light",
+    "good": "link-visited",
+    "bad": "bright-text",
+    "warning": "shadow",
+    "warning_wash": "tooltip-base",
+}
 
 
 @dataclass(frozen=True)
@@ -93,13 +118,15 @@ class Theme(QObject):
     def __init__(self, app: QApplication) -> None:
         super().__init__(app)
         self._app = app
-        self.colours = LIGHT
+        self._restyler = StepRunner(self)
+        self.colours = self._wanted()
         app.setStyle("Fusion")
         base = app.font()
         base.setPixelSize(max(13, QFontInfo(base).pixelSize()))
         app.setFont(base)
+        app.setPalette(_widget_palette(self.colours))
+        app.setStyleSheet(_stylesheet())
         app.styleHints().colorSchemeChanged.connect(self.refresh)
-        self.refresh()
 
     @property
     def mode(self) -> str:
@@ -110,18 +137,43 @@ class Theme(QObject):
         self.refresh()
 
     def refresh(self) -> None:
-        system_dark = self._app.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        dark = {"light": False, "dark": True}.get(self.mode, system_dark)
-        wanted = DARK if dark else LIGHT
-        if wanted is self.colours and self._app.styleSheet():
+        """Recolour what is on show at once, and the hidden widgets, which are many, in steps."""
+        if (wanted := self._wanted()) is self.colours:
             return
         self.colours = wanted
-        self._app.setStyleSheet("")  # replacing one sheet by another restyles nested widgets often
         self._app.setPalette(_widget_palette(wanted))
-        sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
-        icons = (RESOURCES / "icons").as_posix()
-        self._app.setStyleSheet(sheet.substitute(asdict(wanted), icons=icons))
+        hidden = []
+        for widget in self._app.allWidgets():
+            if widget.isVisible():
+                restyle(widget)
+            else:
+                hidden.append(widget)
+        self._restyler.start(_restyle_in_steps(hidden))
         self.changed.emit()
+
+    def _wanted(self) -> Colours:
+        system_dark = self._app.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        return DARK if {"light": False, "dark": True}.get(self.mode, system_dark) else LIGHT
+
+
+def restyle(widget: QWidget) -> None:
+    """Apply the stylesheet again, after a change to the palette or to the widget's properties."""
+    if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
+        font = widget.font()
+        widget.style().unpolish(widget)
+        widget.setPalette(QPalette())
+        widget.style().polish(widget)
+        if widget.font() != font:  # Qt goes back to the one that it first had
+            widget.setFont(font)
+    else:
+        widget.setPalette(QPalette())
+
+
+def _restyle_in_steps(widgets: list[QWidget]) -> Iterator[None]:
+    for start in range(0, len(widgets), _WIDGETS_A_STEP):
+        for widget in filter(isValid, widgets[start : start + _WIDGETS_A_STEP]):
+            restyle(widget)
+        yield
 
 
 @cache
@@ -186,20 +238,21 @@ def _pixmap(name: str, colour: str | None, spaced: bool) -> QPixmap:
     return QPixmap.fromImage(image)
 
 
+def _stylesheet() -> str:
+    sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
+    roles = {name: f"palette({role})" for name, role in _ROLES.items()}
+    return sheet.substitute(roles, icons=(RESOURCES / "icons").as_posix())
+
+
 def _widget_palette(c: Colours) -> QPalette:
     role = QPalette.ColorRole
+    named = {each.name.lower(): each for each in role}
     palette = QPalette(QColor(c.surface), QColor(c.window))
-    for roles, colour in (
-        ((role.WindowText, role.Text, role.ButtonText, role.ToolTipText), c.text),
-        ((role.Base, role.ToolTipBase), c.surface),
-        ((role.AlternateBase,), c.raised),
-        ((role.Highlight, role.Accent), c.accent),
-        ((role.HighlightedText,), c.on_accent),
-        ((role.Link, role.LinkVisited), c.accent_text),
-        ((role.PlaceholderText,), c.faint),
-    ):
-        for each in roles:
-            palette.setColor(each, QColor(colour))
+    for name, carrier in _ROLES.items():
+        palette.setColor(named[carrier.replace("-", "")], QColor(getattr(c, name)))
+    for each in (role.WindowText, role.ButtonText, role.ToolTipText):
+        palette.setColor(each, QColor(c.text))
+    palette.setColor(role.Accent, QColor(c.accent))
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(c.faint))
     return palette

@@ -1,6 +1,6 @@
 """The shell: menus, the workspace switcher, and an orderly close."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -37,6 +37,7 @@ from tiapp.gui.settings import settings
 from tiapp.gui.state.document import Document
 from tiapp.gui.state.draft import Draft
 from tiapp.gui.state.inspection import Inspection
+from tiapp.gui.steps import StepRunner
 from tiapp.gui.tasks import TaskRunner
 from tiapp.gui.theme import GAP, MODES, PAD, font, theme
 from tiapp.gui.widgets import ElidedLabel, column, row
@@ -203,8 +204,7 @@ class MainWindow(QMainWindow):
     def workspace(self, name: str) -> Workspace:
         """The workspace, built if this is its first use."""
         if name not in self._workspaces:
-            kind = resolve_name(f"tiapp.gui.workspaces.{name}.workspace:{name.title()}Workspace")
-            workspace = self._workspaces[name] = kind(self)
+            workspace = self._workspaces[name] = _workspace_class(name)(self)
             workspace.setSizePolicy(_IGNORED, _IGNORED)  # only the one on show may widen the window
             self.pages.addWidget(workspace)
             if workspace.toolbar:
@@ -216,10 +216,12 @@ class MainWindow(QMainWindow):
                     splitter.restoreState(state)
         return self._workspaces[name]
 
-    def prepare_workspace(self, name: str) -> None:
-        """Build a workspace ahead of its first visit, unless that would cost a playing frame."""
-        if not (self._closed or self.inspection.player.playing):
-            self.workspace(name)
+    def build_in_steps(self, name: str) -> Iterator[None]:
+        """Import and build a workspace ahead of its first visit."""
+        _workspace_class(name)
+        yield
+        self.workspace(name)
+        yield
 
     def show_workspace(self, name: str) -> Workspace:
         try:
@@ -329,7 +331,13 @@ class MainWindow(QMainWindow):
         super().paintEvent(event)
         if not self._painted:
             self._painted = True
-            QTimer.singleShot(0, self, self.install_extensions)
+            StepRunner(self).start(self._install_later())
+
+    def _install_later(self) -> Iterator[None]:
+        for name in self.extensions:
+            resolve_name(name)
+        yield
+        self.install_extensions()
 
     def install_extensions(self) -> None:
         if not (self.is_ready or self._closed):
@@ -350,6 +358,8 @@ class MainWindow(QMainWindow):
         self.closing.emit()
         self.hide()
         self.inspection.set_active(False)
+        for steps in self.findChildren(StepRunner):
+            steps.discard()
         runners = self.findChildren(TaskRunner)
         for runner in runners:
             runner.discard()
@@ -365,6 +375,10 @@ class MainWindow(QMainWindow):
         for splitter in _named_splitters(self):
             if sum(splitter.sizes()):
                 settings().setValue(f"splitters/{splitter.objectName()}", splitter.saveState())
+
+
+def _workspace_class(name: str) -> type[Workspace]:
+    return resolve_name(f"tiapp.gui.workspaces.{name}.workspace:{name.title()}Workspace")
 
 
 def _named_splitters(parent: QWidget) -> list[QSplitter]:

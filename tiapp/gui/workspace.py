@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QWidget
 
 from tiapp.gui.commands import Command
+from tiapp.gui.steps import StepRunner
 from tiapp.gui.tasks import TaskRunner
 
 if TYPE_CHECKING:
@@ -31,7 +32,11 @@ class Workspace(QWidget):
     @property
     def busy(self) -> bool:
         """Whether anything on show is still being worked out."""
-        return any(runner.busy for runner in self.findChildren(TaskRunner))
+        return self.has_steps_left or any(runner.busy for runner in self.findChildren(TaskRunner))
+
+    @property
+    def has_steps_left(self) -> bool:
+        return any(runner.busy for runner in self.findChildren(StepRunner))
 
     @property
     def files(self) -> list[Path]:

@@ -1,20 +1,21 @@
 """The widget that shows a chart, and copies or saves it."""
 
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QContextMenuEvent, QImage, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QApplication, QGridLayout, QMenu, QSizePolicy, QWidget
+from PySide6.QtGui import QContextMenuEvent, QImage, QPainter, QPaintEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QWidget
 
-from tiapp.charts import Chart, Diagram, Heat, Plot, Raster
+from tiapp.charts import Chart, Heat, Raster
 from tiapp.charts.summary import summary
 from tiapp.gui import dialogs
 from tiapp.gui.charts.figure_dialog import FigureDialog, file_name
+from tiapp.gui.charts.loading import canvas_class, charts_are_loaded, load_charts
 from tiapp.gui.charts.values import LivePlot
 from tiapp.gui.looks import Looks
+from tiapp.gui.steps import StepRunner
 from tiapp.gui.tasks import TaskRunner
 from tiapp.gui.theme import PAD, colours, font, theme
 from tiapp.gui.widgets import tool_button
@@ -39,14 +40,15 @@ class ChartView(QWidget):
         self._summarised: Chart | None = None
         self._rest = QTimer(self, singleShot=True, interval=_SUMMARY_MS)
         self._rest.timeout.connect(self._summarise)
-        self._saver = TaskRunner(self)
+        self._saver, self._loader = TaskRunner(self), StepRunner(self)
+        self._colours = colours()  # those that the canvas was drawn in
         self.menu_button = tool_button("more", "Copy or save this chart")
         self.menu_button.setParent(self)
         self.menu_button.setFixedSize(26, 20)
         self.menu_button.clicked.connect(self._show_menu)
         self.setMinimumSize(140, 90)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        theme().changed.connect(self.redraw)
+        theme().changed.connect(self._follow_theme)
         self.set_chart(chart)
 
     def set_chart(self, chart: Chart | None, message: str = "", looks: Looks | None = None) -> None:
@@ -56,12 +58,12 @@ class ChartView(QWidget):
         self.setAccessibleName(chart.title if chart else message or "Chart")
         if not self._rest.isActive():
             self._summarise()
-        if chart is not None and "pyqtgraph" in sys.modules:
+        if chart is not None and charts_are_loaded():
             self._make_canvas()
             return
         if self.canvas:
             self.canvas.hide()
-        self.update()  # pyqtgraph is slow to import, so the first chart waits for the first paint
+        self.update()
 
     def _summarise(self) -> None:
         chart = self.chart
@@ -76,10 +78,14 @@ class ChartView(QWidget):
         """Where the parts of the chart with this name are drawn."""
         return self.canvas.places(name) if self.canvas and self.chart else []
 
+    def _load(self) -> Iterator[None]:
+        yield from load_charts()
+        self._make_canvas()
+
     def _make_canvas(self) -> None:
         if self.chart is None:
             return
-        kind = _canvas_class(self.chart)
+        kind = canvas_class(self.chart)
         if type(self.canvas) is not kind:
             if self.canvas:
                 self.canvas.hide()
@@ -103,7 +109,12 @@ class ChartView(QWidget):
             self._by_onset = on
             self.redraw()
 
+    def _follow_theme(self) -> None:
+        if self.isVisible() and self._colours is not colours():
+            self.redraw()
+
     def redraw(self) -> None:
+        self._colours = colours()
         if self.canvas and self.chart:
             self.canvas.looks, self.canvas.zoom = self.looks, self._scale
             if isinstance(self.chart, Raster):
@@ -161,8 +172,7 @@ class ChartView(QWidget):
         views.sort(key=lambda view: view.mapToGlobal(QPoint()).toTuple()[::-1])
         if self in views:
             charts = [_as_shown(view.chart) for view in views if view.chart]
-            colours = self.looks.on_paper()
-            FigureDialog(self.window(), charts, views.index(self), colours).open()
+            FigureDialog(self.window(), charts, views.index(self), self.looks.on_paper()).open()
 
     def _save_numbers(self) -> None:
         if chart := self.chart:
@@ -177,6 +187,9 @@ class ChartView(QWidget):
         if self.chart:
             self.menu().popup(event.globalPos())
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow_theme()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.menu_button.move(self.width() - self.menu_button.width(), 0)
         if self.canvas:
@@ -189,25 +202,8 @@ class ChartView(QWidget):
                 painter.setPen(colours().muted)
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.rect(), flags, self._message)
-        elif self.canvas is None:
-            QTimer.singleShot(0, self, self._make_canvas)
-
-
-def _canvas_class(chart: Chart) -> type:
-    from tiapp.gui.charts.diagram import DiagramCanvas
-    from tiapp.gui.charts.heat import HeatCanvas
-    from tiapp.gui.charts.live import LiveCanvas
-    from tiapp.gui.charts.plot import PlotCanvas
-    from tiapp.gui.charts.raster import RasterCanvas
-
-    canvases = {
-        LivePlot: LiveCanvas,
-        Plot: PlotCanvas,
-        Heat: HeatCanvas,
-        Raster: RasterCanvas,
-        Diagram: DiagramCanvas,
-    }
-    return next(canvas for value, canvas in canvases.items() if isinstance(chart, value))
+        elif self.canvas is None and not self._loader.busy:
+            self._loader.start(self._load())
 
 
 def _meanings(chart: Chart) -> dict[str, str]:
@@ -226,72 +222,3 @@ def _write_numbers(chart: Chart, path: Path) -> None:
     from tiapp.data.writing import write_table
 
     write_table(pd.DataFrame(chart.table() | _meanings(chart)), path)
-
-
-class ChartGrid(QWidget):
-    """Any number of charts, in as many columns as fit. Put it in `scrolling` if they are many."""
-
-    def __init__(self, least_width: int = 300, least_height: int = 200) -> None:
-        super().__init__()
-        self.views: list[ChartView] = []
-        self._least = QSize(least_width, least_height)
-        self._looks, self._scale = Looks(), 1.0
-        self._charts: Sequence[Chart] = ()
-        self._only = ""
-        self._count = 0
-        self._shape = (0, 0)
-        self._grid = QGridLayout(self)
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setSpacing(PAD + 4)
-
-    def set_charts(self, charts: Sequence[Chart], looks: Looks | None = None) -> None:
-        for _ in self.set_gradually(charts, looks):
-            pass
-
-    def set_gradually(self, charts: Sequence[Chart], looks: Looks | None = None) -> Iterator[None]:
-        """As `set_charts`, but pausing after each chart."""
-        self._charts, self._looks = charts, looks or self._looks
-        charts = [chart for chart in charts if chart.title.startswith(self._only)] or charts
-        while len(self.views) < len(charts):
-            self.views.append(ChartView())
-            self.views[-1].setParent(self)
-            self.views[-1].set_scale(self._scale)
-        self._count = len(charts)
-        self._lay_out()
-        for view, chart in zip(self.views, charts, strict=False):
-            view.set_chart(chart, looks=self._looks)
-            yield
-
-    def show_only(self, title: str) -> None:
-        """Leave out the charts whose titles do not start so, unless that is all of them."""
-        if title != self._only:
-            self._only = title
-            self.set_charts(self._charts)
-
-    def set_scale(self, scale: float) -> None:
-        if scale == self._scale:
-            return
-        self._scale, self._shape = scale, (0, 0)
-        for view in self.views:
-            view.set_scale(scale)
-        self._lay_out()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._lay_out()
-
-    def _lay_out(self) -> None:
-        count = self._count
-        fit = int(self.width() / (self._least.width() * self._scale))
-        columns = max(1, min(fit, count, 2 if count <= 4 else 3))
-        if (count, columns) == self._shape:
-            return
-        self._shape = (count, columns)
-        for index, view in enumerate(self.views):
-            self._grid.removeWidget(view)
-            view.setMinimumHeight(round(self._least.height() * self._scale))
-            view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            view.setVisible(index < count)
-            if index < count:
-                row, column = divmod(index, columns)
-                span = columns - column if index == count - 1 else 1
-                self._grid.addWidget(view, row, column, 1, span)

@@ -1,6 +1,7 @@
 """The widget that shows a help page."""
 
 from collections.abc import Sequence
+from functools import cache, lru_cache
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QColor, QImage, QResizeEvent, QTextCursor, QTextImageFormat
@@ -11,6 +12,16 @@ from tiapp.gui.theme import PAD, colours, font
 from tiapp.templates import render
 
 _MOST_MARKS = 300  # of each word
+
+
+@cache
+def _picture(address: str) -> QImage:
+    return QImage(str(ROOT / address))
+
+
+@lru_cache(maxsize=8)
+def _scaled(address: str, width: int) -> QImage:
+    return _picture(address).scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
 
 
 class Browser(QTextBrowser):
@@ -35,7 +46,7 @@ class Browser(QTextBrowser):
         self.scrollToAnchor(anchor)
 
     def loadResource(self, kind: int, name: QUrl | str) -> QImage:
-        return QImage(str(ROOT / QUrl(name).path()))
+        return _picture(QUrl(name).path())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -49,10 +60,8 @@ class Browser(QTextBrowser):
             picture: QTextImageFormat = cursor.charFormat().toImageFormat()
             table = cursor.currentTable()
             room = (self.width() - 4 * PAD) // (table.columns() if table else 1) - PAD
-            image = self.loadResource(0, picture.name())
-            picture.setWidth(width := max(1, min(room, image.width())))
-            smooth = Qt.TransformationMode.SmoothTransformation
-            fitted = image.scaledToWidth(round(width * ratio), smooth)
+            picture.setWidth(width := max(1, min(room, _picture(picture.name()).width())))
+            fitted = _scaled(picture.name(), round(width * ratio))
             document.addResource(document.ResourceType.ImageResource, QUrl(picture.name()), fitted)
             cursor.setCharFormat(picture)
             (block := cursor.blockFormat()).setLineHeight(0, 0)  # text's would leave a gap below

@@ -20,6 +20,7 @@ from tiapp.gui.theme import RESOURCES
 ROOT = RESOURCES.resolve().parent  # the repository, or else the installed package
 README, GLOSSARY = "README.md", "docs/glossary.md"
 
+_README_TITLE = "Overview"
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 _TABLE = '<table width="99%" cellspacing="0" cellpadding="5">'
 _CODE = '<table width="99%" cellspacing="0" cellpadding="8"><tr><td class="code">'
@@ -27,31 +28,40 @@ _CODE = '<table width="99%" cellspacing="0" cellpadding="8"><tr><td class="code"
 
 @dataclass(frozen=True)
 class Page:
-    title: str
     html: str
     passages: tuple[Passage, ...]
     links: tuple[str, ...]  # addresses
 
 
 @cache
+def page_titles() -> dict[str, str]:
+    """Each page's title, by its address. Only the README has to be parsed for it."""
+    names = sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))
+    titles = {name: _source(name).partition("\n")[0].lstrip("# ") for name in names}
+    listed = [link for link in read_page(README).links if link in titles]
+    last_mentions = list(dict.fromkeys(reversed(listed)))[::-1]  # its table of pages comes last
+    return {README: _README_TITLE} | {name: titles[name] for name in (*last_mentions, *names)}
+
+
 def manual() -> dict[str, Page]:
     """Each page, by its address."""
-    names = [README, *sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))]
-    pages = {name: _read(name) for name in names}
-    listed = [link for link in pages[README].links if link in pages]
-    last_mentions = list(dict.fromkeys(reversed(listed)))[::-1]  # its table of pages comes last
-    return {name: pages[name] for name in (README, *last_mentions, *names)}
+    return {name: read_page(name) for name in page_titles()}
 
 
 def text_file(address: str) -> str:
     """A file that the manual links to and that is not one of its pages, such as the licence."""
-    return f"<pre>{escape((ROOT / address).read_text(encoding='utf-8'))}</pre>"
+    return f"<pre>{escape(_source(address))}</pre>"
 
 
-def _read(name: str) -> Page:
-    tokens = _MARKDOWN.parse((ROOT / name).read_text(encoding="utf-8"))
+def _source(address: str) -> str:
+    return (ROOT / address).read_text(encoding="utf-8")
+
+
+@cache
+def read_page(name: str) -> Page:
+    tokens = _MARKDOWN.parse(_source(name))
     links = tuple(_resolve_links(tokens, name))
-    title = "Overview" if name == README else _plain(tokens[1])
+    title = _README_TITLE if name == README else _plain(tokens[1])
     passages = tuple(_anchor_passages(tokens, name, title))
     html = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
     for plain, styled in (  # Qt's rich text takes these as attributes, and pads only tables
@@ -61,7 +71,7 @@ def _read(name: str) -> Page:
         ("\n</code></pre>", "</code></pre></td></tr></table>"),
     ):
         html = html.replace(plain, styled)
-    return Page(title, html, passages, links)
+    return Page(html, passages, links)
 
 
 def _resolve_links(tokens: list[Token], page: str) -> Iterator[str]:
@@ -104,4 +114,5 @@ def _mark(inline: Token, anchor: str, bold: bool) -> None:
 
 def _plain(token: Token) -> str:
     parts = token.children or [token]
-    return " ".join("".join(each.content or " " * ("break" in each.type) for each in parts).split())
+    text = "".join(" " if "break" in each.type else each.content for each in parts)
+    return " ".join(text.split())

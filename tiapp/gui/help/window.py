@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer, QUrl
+from PySide6.QtCore import QSignalBlocker, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidgetItem
 
 from tiapp.design.schema import ModelChoice
 from tiapp.gui.help.browser import Browser
-from tiapp.gui.help.manual import manual, text_file
+from tiapp.gui.help.manual import manual, page_titles, read_page, text_file
 from tiapp.gui.help.pages import about_page, keys_page, model_page, results_page
 from tiapp.gui.help.search import Passage, search
+from tiapp.gui.steps import StepRunner
 from tiapp.gui.theme import PAD, font, theme
 from tiapp.gui.widgets import Card, row, text_list, tool_button
 from tiapp.gui.window import WORKSPACES, MainWindow
@@ -36,7 +37,7 @@ class HelpWindow(QDialog):
         self.setWindowTitle("tiapp help")
         self._window = window
         self._choice = window.document.design.model
-        self._unbuilt = list(WORKSPACES)
+        self._knows_keys = False
         self._visits: list[_Visit] = []  # the last is on show
         self.back_button = tool_button("left", "Back (Alt+Left)", self.back)
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True, maxLength=100)
@@ -55,6 +56,7 @@ class HelpWindow(QDialog):
         QShortcut(QKeySequence("Alt+Left"), self, self.back)
         theme().changed.connect(self._redraw)
         window.closing.connect(self.close)
+        StepRunner(self).start(_read_pages())
 
     def show_model(self, choice: ModelChoice) -> None:
         self._choice = choice
@@ -81,7 +83,7 @@ class HelpWindow(QDialog):
     def _list_pages(self) -> None:
         """List the pages afresh, since the user may have loaded a model."""
         groups = {
-            "Manual": {address: page.title for address, page in manual().items()},
+            "Manual": page_titles(),
             "The program": {KEYS: KEYS, ABOUT: ABOUT},
             "Each model": {_MODEL + model.name: model.title for model in _models()},
         }
@@ -154,8 +156,8 @@ class HelpWindow(QDialog):
             self.contents.setCurrentRow(listed.index(page) if page in listed else -1)
 
     def _html(self, page: str, query: str) -> str:
-        if page in manual():
-            return manual()[page].html
+        if page in page_titles():
+            return read_page(page).html
         if page.startswith(_MODEL):
             name = page.removeprefix(_MODEL)
             values = self._choice.values if name == self._choice.name else None
@@ -163,16 +165,24 @@ class HelpWindow(QDialog):
         if page == _RESULTS:
             return results_page(query, search(query, _passages()))
         if page == KEYS:
-            if self._unbuilt:
-                QTimer.singleShot(30, self, self._learn_keys)
+            if not self._knows_keys:
+                self._knows_keys = True
+                StepRunner(self).start(self._learn_keys())
             return keys_page(self._window.key_list())
         return about_page() if page == ABOUT else text_file(page)
 
-    def _learn_keys(self) -> None:
-        """A workspace declares its keys when it is built, so build them, one at a time."""
-        if self._unbuilt and self.isVisible():
-            self._window.workspace(self._unbuilt.pop())
-            self._redraw()
+    def _learn_keys(self) -> Iterator[None]:
+        """A workspace declares its keys when it is built."""
+        for name in WORKSPACES:
+            yield from self._window.build_in_steps(name)
+        self._redraw()
+
+
+def _read_pages() -> Iterator[None]:
+    """Ahead of the first search."""
+    for address in page_titles():
+        read_page(address)
+        yield
 
 
 def _models() -> list[Model]:

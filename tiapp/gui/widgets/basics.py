@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tiapp.gui.theme import GAP, PAD, font, icon
+from tiapp.gui.theme import GAP, PAD, font, icon, restyle
 
 Part = QWidget | QLayout | None
 Box = TypeVar("Box", bound=QBoxLayout)
@@ -45,8 +45,7 @@ def set_style(widget: QWidget, name: str, value: object) -> None:
     """Change a property that the stylesheet looks at, such as `role` or `invalid`."""
     if widget.property(name) != value:
         widget.setProperty(name, value)
-        widget.style().unpolish(widget)
-        widget.style().polish(widget)
+        restyle(widget)
 
 
 class Label(QLabel):

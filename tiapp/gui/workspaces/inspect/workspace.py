@@ -60,7 +60,8 @@ class InspectWorkspace(Workspace):
 
     @property
     def busy(self) -> bool:
-        return self.player.busy or any(each.busy for each in self.findChildren(LatestTaskRunner))
+        views = self.findChildren(LatestTaskRunner)
+        return self.player.busy or self.has_steps_left or any(each.busy for each in views)
 
     @property
     def panes(self) -> Sequence[Pane]:

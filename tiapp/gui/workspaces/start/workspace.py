@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QPushButton, QSizePolicy
 from tiapp.design import load_design
 from tiapp.gui.last_work import START_PRESET
 from tiapp.gui.painting import write, write_wrapped
-from tiapp.gui.theme import PAD, colours, font, icon, theme
+from tiapp.gui.theme import PAD, colours, font, icon
 from tiapp.gui.widgets import Card, Label, button, column, panel, row, scrolling
 from tiapp.gui.window import MainWindow
 from tiapp.gui.workspace import Workspace
@@ -49,7 +49,6 @@ class StartWorkspace(Workspace):
         self._parts = column(None, heading, self._card, row(*self.tiles, gap=PAD), links, None)
         self._page = panel(self._parts)
         self.setLayout(row(scrolling(panel(row(None, self._page, None)))))
-        theme().changed.connect(self._fit)  # which puts fonts back as they first were
 
     def entered(self) -> None:
         self.tiles[0].setFocus()
