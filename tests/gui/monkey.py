@@ -43,7 +43,7 @@ from tests.support import design_of
 from tiapp.analysis import fitting
 from tiapp.design import changed, load_design
 from tiapp.gui import dialogs, running
-from tiapp.gui.last_work import Place
+from tiapp.gui.last_work import StartingPoint
 from tiapp.gui.settings import settings
 from tiapp.gui.tasks import TaskRunner
 from tiapp.gui.widgets import ModelChooser
@@ -311,7 +311,7 @@ def main(seed, actions, folder, racing):
         return window
 
     running.MainWindow = watched
-    status = running.run_window(Place(load_design("bryson2007-exp3-de")))
+    status = running.run_window(StartingPoint(load_design("bryson2007-exp3-de")))
     threads = [each for each in threading.enumerate()[1:] if not each.daemon]
     left = [*map(path_of, QApplication.allWidgets()), *(each.name for each in threads)]
     found = {"seen": monkey.seen, "unnamed": sorted(monkey.unnamed), "left": left}

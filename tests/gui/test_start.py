@@ -10,8 +10,8 @@ from PySide6.QtGui import QFileOpenEvent
 from tiapp.design import changed, load_design, save_design
 from tiapp.gui import dialogs
 from tiapp.gui.classroom.menu import Classroom
-from tiapp.gui.files.gallery import Gallery
 from tiapp.gui.files.menu import FileMenu
+from tiapp.gui.files.presets import PresetsDialog
 from tiapp.gui.last_work import START_PRESET
 from tiapp.gui.settings import settings
 from tiapp.gui.theme import theme
@@ -132,10 +132,10 @@ def test_a_launch_returns_to_the_trials_in_data(launched, tmp_path):
 
 def test_a_launch_returns_to_a_preset_and_its_trial(start, qtbot, launched):
     click(qtbot, start, "Ready-made")
-    gallery = start.shell.findChild(Gallery)
-    qtbot.waitUntil(gallery.open_button.isEnabled, timeout=30_000)
-    chosen = gallery.designs[gallery.name]
-    qtbot.mouseClick(gallery.open_button, Qt.MouseButton.LeftButton)
+    presets = start.shell.findChild(PresetsDialog)
+    qtbot.waitUntil(presets.open_button.isEnabled, timeout=30_000)
+    chosen = presets.designs[presets.name]
+    qtbot.mouseClick(presets.open_button, Qt.MouseButton.LeftButton)
     start.shell.inspection.player.go_to(7)
     start.shell.close()
     assert launched(None, lambda w: w.inspection.player.trial == 7 and place(w)) == (

@@ -30,12 +30,12 @@ def launch(source: str | None = None, step: int = 0, screenshot: Path | None = N
             opening = path  # as File > Open would, which shows any fault in a dialog
     check_system(needs_display=screenshot is None)
 
-    from tiapp.gui.last_work import Place, start_page, take_last_work
+    from tiapp.gui.last_work import StartingPoint, start_page, take_last_work
     from tiapp.gui.running import run_window
     from tiapp.gui.window import TABS
 
     if design:
-        place = Place(design, file, "" if file else source, trial=step)
+        place = StartingPoint(design, file, "" if file else source, trial=step)
     elif opening:
         place = replace(start_page(), files=(opening,))
     else:

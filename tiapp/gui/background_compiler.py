@@ -21,7 +21,7 @@ _LOAD_MS = 2000  # by when the workspaces have been made
 
 
 class BackgroundCompiler(QObject):
-    """Runs `tiapp compile` until all is compiled, and puts each model that is opened first.
+    """Runs `tiapp compile`, and restarts it so that a newly opened model is compiled next.
 
     It also loads what a cohort needs, so that the first one is as quick as the next.
     """

@@ -61,6 +61,11 @@ def confirm_replacing(parent: QWidget, folder: Path, earlier: Sequence[str]) -> 
     return not earlier or confirm(parent, question, "Replace")
 
 
+def file_name(title: str, suffix: str) -> str:
+    """A name to suggest for a file, such as "item-weight.csv"."""
+    return ("-".join(re.findall(r"\w+", title.lower()))[:60] or "untitled") + suffix
+
+
 def ask_save_path(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
     """Where to save, suggesting `name`. `kinds` is a filter such as "Pictures (*.png)".
 

@@ -14,7 +14,7 @@ _KEY = "last_work"
 
 
 @dataclass(frozen=True)
-class Place:
+class StartingPoint:
     """What a window opens on."""
 
     design: Design
@@ -26,8 +26,8 @@ class Place:
     note: str = ""  # why it is not where the user left off
 
 
-def start_page(note: str = "") -> Place:
-    return Place(load_design(START_PRESET), preset=START_PRESET, workspace=START, note=note)
+def start_page(note: str = "") -> StartingPoint:
+    return StartingPoint(load_design(START_PRESET), preset=START_PRESET, workspace=START, note=note)
 
 
 def remember(source: Path | str, workspace: str, trial: int, files: list[Path]) -> None:
@@ -37,8 +37,8 @@ def remember(source: Path | str, workspace: str, trial: int, files: list[Path]) 
     settings().setValue(_KEY, [str(name), workspace, str(trial), *paths])
 
 
-def take_last_work(workspaces: tuple[str, ...]) -> Place:
-    """It is forgotten until the window is up, so that it cannot spoil two launches."""
+def take_last_work(workspaces: tuple[str, ...]) -> StartingPoint:
+    """Read the record and remove it, so that work which crashes one launch spares the next."""
     saved = settings().value(_KEY)
     settings().remove(_KEY)
     settings().sync()
@@ -57,4 +57,4 @@ def take_last_work(workspaces: tuple[str, ...]) -> Place:
         return start_page(f"{lead} {source}, which cannot be opened now. {error}")
     workspace = workspace if workspace in workspaces else START
     reached = int(trial) if trial.isdecimal() else 0
-    return Place(design, path, "" if path else source, workspace, reached, files)
+    return StartingPoint(design, path, "" if path else source, workspace, reached, files)

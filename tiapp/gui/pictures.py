@@ -17,7 +17,7 @@ def encoded_picture(path: Path, side: int = _SIDE) -> str:
     reader = QImageReader(str(path))
     reader.setAutoTransform(True)
     reader.setDecideFormatFromContent(True)
-    if max(reader.size().width(), reader.size().height()) > side or path.suffix == ".svg":
+    if max(reader.size().width(), reader.size().height()) > side or reader.format() == b"svg":
         size = reader.size().scaled(side, side, Qt.AspectRatioMode.KeepAspectRatio)
         reader.setScaledSize(size.expandedTo(QSize(1, 1)))
     image = reader.read()

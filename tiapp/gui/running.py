@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication
 from tiapp.errors import UserError
 from tiapp.gui import dialogs
 from tiapp.gui.background_compiler import BackgroundCompiler
-from tiapp.gui.last_work import START, Place
+from tiapp.gui.last_work import START, StartingPoint
 from tiapp.gui.painting import save_png
 from tiapp.gui.steps import StepRunner
 from tiapp.gui.theme import RESOURCES
@@ -57,7 +57,7 @@ def _return_freed_memory(app: QApplication) -> None:
     timer.start()
 
 
-def run_window(place: Place, screenshot: Path | None = None) -> int:
+def run_window(place: StartingPoint, screenshot: Path | None = None) -> int:
     app = start_application()
     window = MainWindow(
         place.design, place.path, "inspect" if place.workspace == "inspect" else START

@@ -5,13 +5,12 @@ import os
 import sys
 from importlib import import_module
 from importlib.resources import files
-from pathlib import Path
 
 from tiapp.errors import UserError
 
 
 def check_system(needs_display: bool) -> None:
-    """Raise a UserError if no window could open. One that is only photographed needs no display."""
+    """Raise a UserError if no window could open. A screenshot needs no display."""
     if not sys.platform.startswith("linux"):
         return
     platform = os.environ.get("QT_QPA_PLATFORM") or (
@@ -27,16 +26,11 @@ def check_system(needs_display: bool) -> None:
     try:
         import_module("PySide6.QtWidgets")
         if platform == "xcb":
-            ctypes.CDLL(str(_plugins() / "platforms" / "libqxcb.so"))
+            info = import_module("PySide6.QtCore").QLibraryInfo
+            ctypes.CDLL(f"{info.path(info.LibraryPath.PluginsPath)}/platforms/libqxcb.so")
     except (ImportError, OSError) as error:
         packages = (files("tiapp.resources") / "debian-packages.txt").read_text("utf-8").split()
         raise UserError(
             f"The window needs a system library that is not installed ({error}). "
             f"On Debian or Ubuntu, run:\n  sudo apt-get install {' '.join(packages)}"
         ) from None
-
-
-def _plugins() -> Path:
-    from PySide6.QtCore import QLibraryInfo
-
-    return Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath))

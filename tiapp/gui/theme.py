@@ -27,8 +27,8 @@ MODES = ("system", "light", "dark")
 RESOURCES = Path(str(files("tiapp.resources").joinpath("style.qss"))).parent
 
 _WIDGETS_A_STEP = 100
-# The role in Qt's palette that carries each colour to the stylesheet, which so never changes.
-# A new stylesheet would make Qt restyle every widget twice, all in one go.
+# The role in Qt's palette that carries each colour to the stylesheet, so that the sheet
+# need never change: a new one would make Qt restyle every widget twice, all in one go.
 _ROLES = {
     "window": "window",
     "surface": "base",
@@ -42,7 +42,6 @@ _ROLES = {
     "accent_text": "link",
     "on_accent": "highlighted-text",
     "wash": "light",
-    "good": "link-visited",
     "bad": "bright-text",
     "warning": "shadow",
     "warning_wash": "tooltip-base",
@@ -253,6 +252,7 @@ def _widget_palette(c: Colours) -> QPalette:
     for each in (role.WindowText, role.ButtonText, role.ToolTipText):
         palette.setColor(each, QColor(c.text))
     palette.setColor(role.Accent, QColor(c.accent))
+    palette.setColor(role.LinkVisited, QColor(c.accent_text))
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(c.faint))
     return palette

@@ -66,15 +66,15 @@ class MainWindow(QMainWindow):
     closing = Signal()  # the close is certain, and the workspaces are still whole
 
     def __init__(self, design: Design, path: Path | None = None, first: str = "inspect") -> None:
-        """`first` is Inspect or the start page, which need none of the extensions."""
+        """Open on the workspace `first`: Inspect or the start page, which need no extension."""
         super().__init__()
         theme()
         self.document = Document(design, path, self)
-        self.preset = ""  # the name of the one that the document was opened from, if any
+        self.preset = ""  # the name of the preset that the document came from, if any
         self.draft = Draft(self.document)
         self.inspection = Inspection(self.document, self)
         self._undo = QUndoGroup(self)
-        self._borrower: QUndoStack | None = None
+        self._lent_to: QUndoStack | None = None
         self.commands: dict[str, QAction] = {}
         self.close_guards: list[Callable[[], bool]] = []  # any that returns False keeps it open
         self.current = ""
@@ -286,13 +286,13 @@ class MainWindow(QMainWindow):
 
     def lend_undo(self, stack: QUndoStack | None) -> None:
         """Make Undo and Redo work on this stack or, with none, on the design again."""
-        self._borrower, stack = stack, stack or self.active_document.undo_stack
+        self._lent_to, stack = stack, stack or self.active_document.undo_stack
         self._undo.addStack(stack)
         stack.setActive()
 
     def _show_document(self) -> None:
         document, active = self.document, self.active_document
-        self.lend_undo(self._borrower)
+        self.lend_undo(self._lent_to)
         title = document.design.title + (" (edited)" if document.dirty else "")
         named = active is document and self._workspaces[self.current].shows_document
         self.caption.setText(title if named else "")

@@ -13,8 +13,8 @@ from tests.gui.design.hands import LEFT, click, pick, press, retype, type_text
 from tests.support import design_of
 from tiapp.design import load_design, preset_names, save_design
 from tiapp.gui import dialogs
-from tiapp.gui.files.gallery import Gallery
 from tiapp.gui.files.menu import FileMenu
+from tiapp.gui.files.presets import PresetsDialog
 from tiapp.gui.files.recovery import recovery_folder
 from tiapp.gui.settings import data_folder
 
@@ -123,16 +123,16 @@ def test_a_file_changed_elsewhere_is_not_replaced_unasked(window, qtbot, saved, 
         assert load_design(saved).phases[0].trials == trials
 
 
-def test_the_gallery_shows_every_preset_and_opens_one_from_the_keyboard(window, qtbot):
+def test_every_preset_is_shown_and_one_is_opened_from_the_keyboard(window, qtbot):
     window.resize(1024, 700)
     press("Ctrl+G")
-    gallery = window.findChild(Gallery)
-    qtbot.waitUntil(lambda: bool(gallery.name) and gallery.search.hasFocus(), timeout=20_000)
-    assert gallery.width() < 1024
+    presets = window.findChild(PresetsDialog)
+    qtbot.waitUntil(lambda: bool(presets.name) and presets.search.hasFocus(), timeout=20_000)
+    assert presets.width() < 1024
     seen = set()
     for _ in preset_names():
-        seen.add(gallery.name)
-        assert gallery.description.text() and gallery.source.text(), gallery.name
+        seen.add(presets.name)
+        assert presets.description.text() and presets.source.text(), presets.name
         press("Down")
     assert seen == set(preset_names())
     type_text("treichler")

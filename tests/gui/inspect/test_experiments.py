@@ -116,3 +116,19 @@ def test_nothing_is_clipped_beside_a_panel_in_a_comparison(user_of):
     assert tabs.current == "Accuracy" and tabs.isTabVisible(tabs.currentIndex())
     assert all(tabs.tabRect(k).right() <= tabs.more.x() for k in range(tabs.count()))
     assert tabs.more.geometry().right() <= tabs.width()
+
+
+def test_many_lists_are_plotted_a_few_at_a_time_with_a_break_after_each(user_of):
+    phase = {"trials": 20, "sessions": 9, "new_list": True}
+    user = user_of(design_of(phase, model={"name": "q-learning"}))
+    shown = {}
+    for trial in (0, 80, 180, 81):
+        user.go_to(trial)
+        chart = user.inspect.wide.pages.page.views[0].chart
+        shown[trial] = chart.title.partition(", ")[2], chart.x_range
+    assert shown[0] == shown[80] == ("lists 1 to 4", (0, 80))
+    assert (shown[81], shown[180]) == (("lists 5 to 8", (80, 160)), ("list 9", (160, 180)))
+    x, y, values = chart.traces[0].x, chart.traces[0].y, user.scene.run.history.observed[:, 0, 0]
+    assert np.isnan(y[20::21]).all() and x[20::21].tolist() == [100, 120, 140]
+    assert np.array_equal(np.delete(y, np.s_[20::21]), values[80:160], equal_nan=True)
+    assert len(chart.table()["y"]) == 81 * 5

@@ -79,7 +79,7 @@ class Canvas(pg.GraphicsView):
         self.viewport().update()
 
     def export(self, painter: QPainter) -> None:
-        """Paint for a file, with markers as shapes. pyqtgraph's SVG exporter fails on them."""
+        """Paint at the painter's own resolution, with markers as shapes and not as pixmaps."""
         self.resizeEvent(None)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         items = [item for item in self.scene().items() if hasattr(item, "setExportMode")]

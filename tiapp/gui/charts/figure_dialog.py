@@ -1,6 +1,5 @@
 """Choosing a figure's panels, size and look beside a preview, and saving it."""
 
-import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -13,6 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 from tiapp import limits
 from tiapp.charts import Chart, parse_range
 from tiapp.errors import UserError
+from tiapp.gui.dialogs import file_name
 from tiapp.gui.tasks import Job, TaskRunner
 from tiapp.gui.theme import PAD, colours
 from tiapp.gui.widgets import Card, ElidedLabel, Label, button, column, row
@@ -23,10 +23,6 @@ from tiapp.gui.widgets.form import Form
 
 _KINDS = "PDF (*.pdf);;SVG (*.svg);;PNG (*.png)"
 _PREVIEW_DPI = 170
-
-
-def file_name(chart: Chart, suffix: str) -> str:
-    return ("-".join(re.findall(r"\w+", chart.title.lower())) or "chart") + suffix
 
 
 class FigureDialog(QDialog):
@@ -76,10 +72,10 @@ class FigureDialog(QDialog):
         self.runner.start(partial(_preview, charts, self.form.values(), self._item_colours))
 
     def _show(self, result: QImage | str) -> None:
-        failed = isinstance(result, str)
-        self.problem.say(result if isinstance(result, str) else "")
-        self.save_button.setEnabled(not failed)
-        self.preview.show_image(None if isinstance(result, str) else result)
+        image, problem = (None, result) if isinstance(result, str) else (result, "")
+        self.problem.say(problem)
+        self.save_button.setEnabled(not problem)
+        self.preview.show_image(image)
 
     def _save(self) -> None:
         self.save_button.setFocus()  # which enters a value that is still being typed
@@ -91,7 +87,7 @@ class FigureDialog(QDialog):
             write_figure(charts, path, _options(values, item_colours))
             return f"Saved {path.name}"
 
-        name = file_name(charts[0], ".pdf") if len(charts) == 1 else "figure.pdf"
+        name = file_name(charts[0].title, ".pdf") if len(charts) == 1 else "figure.pdf"
         self.exporter.save_file("Save the figure", name, _KINDS, write)
 
     def _finish(self) -> None:

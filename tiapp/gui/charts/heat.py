@@ -162,9 +162,8 @@ class HeatCanvas(Canvas):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
-        if event.button() == Qt.MouseButton.LeftButton and (
-            cell := self._cell_at(event.position())
-        ):
+        cell = self._cell_at(event.position())
+        if cell and event.button() == Qt.MouseButton.LeftButton:
             self._cursor = cell
             self.cell_clicked.emit(*cell)
 

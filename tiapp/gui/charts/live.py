@@ -1,6 +1,6 @@
 """Plots of a run being played. The whole run is drawn once, and each frame uncovers more of it."""
 
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QMarginsF, QPointF, QRectF
 from PySide6.QtGui import QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
@@ -35,8 +35,14 @@ class LiveCanvas(PlotCanvas):
         self._layers = None
 
     def left_margin(self, ticks: Ticks, label: str) -> float:
-        """The same for most numbers, so that plots one above another share their trials."""
+        """At least as wide as "−0.00", so that stacked plots line up."""
         return super().left_margin([*ticks, (0, "−0.00")], label)
+
+    def margins(self, room: QRectF) -> QMarginsF:
+        """Always with room for an item's letter at the right, for the same reason."""
+        margins = super().margins(room)
+        margins.setRight(max(margins.right(), 2.4 * self.line))
+        return margins
 
     def export(self, painter: QPainter) -> None:
         whole = self.chart
@@ -63,8 +69,8 @@ class LiveCanvas(PlotCanvas):
     def paint_over(self, painter: QPainter) -> None:
         area, pitch = self.area, self.x_at(1) - self.x_at(0)
         painter.setPen(pen(colours().bad, self.zoom))
-        ticks = error_ticks(self.chart.errors, pitch, area.left(), area.bottom() + 2, 7 * self.zoom)
-        painter.drawLines(ticks)
+        errors = self.chart.errors - self.chart.x_range[0]
+        painter.drawLines(error_ticks(errors, pitch, area.left(), area.bottom() + 2, 7 * self.zoom))
         super().paint_over(painter)
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -209,7 +209,7 @@ class PlotCanvas(Canvas):
             write(painter, place, marks.trace.name, colours().text, self.small, bold=True)
 
     def places(self, name: str) -> list[Place]:
-        """A phase, a category, or a trace by its name or by how that starts, up to its count."""
+        """A phase, a category or a trace. A trace's name need not include its "(n = …)"."""
         chart = self.chart
         found = self.band_places(chart.bands, name)
         if name in chart.categories:

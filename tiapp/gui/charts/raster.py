@@ -61,8 +61,8 @@ class RasterCanvas(Canvas):
     def show_all(self) -> None:
         self.box.setRange(xRange=(0, max(self._shape[0], 1)), yRange=(0, 1), padding=0)
 
-    def magnify(self, factor: float) -> None:
-        self.box.scaleBy(y=1 / factor)
+    def zoom_in(self) -> None:
+        self.box.scaleBy(y=0.5)
 
     def margins(self, room: QRectF) -> QMarginsF:
         top = self._legend().height + (self.line + 2 if self.chart.periods else 0)
@@ -85,7 +85,7 @@ class RasterCanvas(Canvas):
     def _row_names(
         self, pixel: Callable[[float], float], widest: float, view: Range = (0, 1)
     ) -> RowNames:
-        """Of too many blocks to name, the driven come first, and then those that are no item's."""
+        """If not every block can be named, driven ones come first and idle items last."""
         driven = (self.chart.firing[:, : self.chart.inputs] == 2).any(axis=0)
         rows = []
         for block in self.chart.blocks:

@@ -54,7 +54,7 @@ class RowNames:
             right = edge - self._gap - index * (self._name_width + self._gap)
             for row in column:
                 y, ink = row.middle, c.text if row.driven else c.muted
-                leader = pen(c.text if row.driven else c.muted, 1)
+                leader = pen(ink)
                 leader.setStyle(Qt.PenStyle.DotLine)  # a solid one would lengthen a minus sign
                 painter.setPen(leader)
                 painter.drawLine(QLineF(right + 0.2 * self._line, y, edge, y))

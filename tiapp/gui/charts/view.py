@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QWidget
 from tiapp.charts import Chart, Heat, Raster
 from tiapp.charts.summary import summary
 from tiapp.gui import dialogs
-from tiapp.gui.charts.figure_dialog import FigureDialog, file_name
+from tiapp.gui.charts.figure_dialog import FigureDialog
 from tiapp.gui.charts.loading import canvas_class, charts_are_loaded, load_charts
 from tiapp.gui.charts.values import LivePlot
 from tiapp.gui.looks import Looks
@@ -38,8 +38,8 @@ class ChartView(QWidget):
         self._message = ""
         self._by_onset = False
         self._summarised: Chart | None = None
-        self._rest = QTimer(self, singleShot=True, interval=_SUMMARY_MS)
-        self._rest.timeout.connect(self._summarise)
+        self._summary_timer = QTimer(self, singleShot=True, interval=_SUMMARY_MS)
+        self._summary_timer.timeout.connect(self._summarise)
         self._saver, self._loader = TaskRunner(self), StepRunner(self)
         self._colours = colours()  # those that the canvas was drawn in
         self.menu_button = tool_button("more", "Copy or save this chart")
@@ -56,7 +56,7 @@ class ChartView(QWidget):
         self.chart, self._message, self.looks = chart, message, looks or self.looks
         self.menu_button.setVisible(chart is not None)
         self.setAccessibleName(chart.title if chart else message or "Chart")
-        if not self._rest.isActive():
+        if not self._summary_timer.isActive():
             self._summarise()
         if chart is not None and charts_are_loaded():
             self._make_canvas()
@@ -72,7 +72,7 @@ class ChartView(QWidget):
             self.setAccessibleDescription(summary(_as_shown(chart)) if chart else "")
             if self.canvas:
                 self.canvas.setAccessibleDescription(self.accessibleDescription())
-            self._rest.start()
+            self._summary_timer.start()
 
     def places(self, name: str) -> list[Any]:
         """Where the parts of the chart with this name are drawn."""
@@ -146,22 +146,18 @@ class ChartView(QWidget):
     def menu(self) -> QMenu:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        if isinstance(self.chart, Raster):
+        if self.canvas and isinstance(self.chart, Raster):
             onset = menu.addAction("Sort neurons by onset")
             onset.setCheckable(True)
             onset.setChecked(self._by_onset)
             onset.toggled.connect(self.set_by_onset)
-            menu.addAction("Zoom in", self._zoom_in)
+            menu.addAction("Zoom in", self.canvas.zoom_in)
             menu.addAction("Show every neuron", self.canvas.show_all)
             menu.addSeparator()
         menu.addAction("Copy picture", self.copy)
         menu.addAction("Save a figure…", self._save_figure)
         menu.addAction("Save numbers as CSV…", self._save_numbers)
         return menu
-
-    def _zoom_in(self) -> None:
-        if isinstance(self.chart, Raster):
-            self.canvas.magnify(2)
 
     def _show_menu(self) -> None:
         self.menu().popup(self.mapToGlobal(self.menu_button.geometry().bottomLeft()))
@@ -176,7 +172,7 @@ class ChartView(QWidget):
 
     def _save_numbers(self) -> None:
         if chart := self.chart:
-            name = file_name(chart, ".csv")
+            name = dialogs.file_name(chart.title, ".csv")
             if path := dialogs.ask_save_path(self, "Save the numbers", name, "CSV (*.csv)"):
                 self._saver.start(lambda job: _write_numbers(chart, path))
 

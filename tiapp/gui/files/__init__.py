@@ -1,1 +1,1 @@
-"""Opening and saving designs, the gallery of presets, and recovery after a crash."""
+"""Opening and saving designs, choosing a preset, and recovery after a crash."""

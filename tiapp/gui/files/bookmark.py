@@ -1,4 +1,4 @@
-"""Notes where the user is, as that changes, for the next launch."""
+"""Keeps the record of the last work up to date, for the next launch."""
 
 from PySide6.QtCore import QObject
 

@@ -1,6 +1,5 @@
 """The File menu. Nothing here discards unsaved work without asking."""
 
-import re
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, Qt
@@ -55,7 +54,7 @@ class FileMenu(QObject):
                 Command(f"file.{name}", "File", text, run, keys, section=section)
                 for name, text, run, keys, section in (
                     ("new", "New design", self.new, ("Ctrl+N",), 1),
-                    ("gallery", "Open a preset…", self.gallery, ("Ctrl+G",), 1),
+                    ("gallery", "Open a preset…", self.choose_preset, ("Ctrl+G",), 1),
                     ("open", "Open…", self.choose, ("Ctrl+O",), 1),
                     ("save", "Save", lambda: self._saver().save(), ("Ctrl+S",), 2),
                     ("save_as", "Save as…", lambda: self._saver().save_as(), ("Ctrl+Shift+S",), 2),
@@ -93,12 +92,12 @@ class FileMenu(QObject):
             self._document.open(new_design())
             self._window.show_workspace("design")
 
-    def gallery(self) -> None:
-        from tiapp.gui.files.gallery import Gallery
+    def choose_preset(self) -> None:
+        from tiapp.gui.files.presets import PresetsDialog
 
-        gallery = Gallery(self._window)
-        gallery.chosen.connect(self._open_preset)
-        gallery.open()
+        dialog = PresetsDialog(self._window)
+        dialog.chosen.connect(self._open_preset)
+        dialog.open()
 
     def choose(self) -> None:
         if path := dialogs.ask_open_path(self._window, "Open", _OPENED):
@@ -112,7 +111,7 @@ class FileMenu(QObject):
         """Load a user's own models from a Python file, and give the design the first of them."""
         title = "Load a model (this runs the file, so choose only one that you trust)"
         if path := dialogs.ask_open_path(self._window, title, "Python files (*.py)"):
-            self._window.log.clear()  # of what the file may since have mended
+            self._window.log.clear()  # its notes may be about an earlier version of the file
             self._window.notify(f"Loading {path.name}…")
             self._model_loader.start(lambda job: (path, load_model(path)))
 
@@ -147,14 +146,13 @@ class FileMenu(QObject):
     def save_as(self) -> bool:
         if not self._check_savable():
             return False
-        words = re.findall(r"\w+", self._document.design.title.lower())
-        name = f"{'-'.join(words)[:60] or 'design'}.toml"
+        name = dialogs.file_name(self._document.design.title, ".toml")
         suggested = str(self._document.path or name)
         path = dialogs.ask_save_path(self._window, "Save the design", suggested, _KINDS)
         return path is not None and self._write(path)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if not isinstance(event, QDropEvent):  # as the events of a drag are too
+        if not isinstance(event, QDropEvent):  # a drag's events are of this class too
             return False
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         event.setDropAction(Qt.DropAction.CopyAction)

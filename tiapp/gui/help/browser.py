@@ -25,7 +25,7 @@ def _scaled(address: str, width: int) -> QImage:
 
 
 class Browser(QTextBrowser):
-    """It fits pictures to its width, and leaves links to whoever follows `anchorClicked`."""
+    """Fits pictures to its width. It follows no link itself: connect `anchorClicked`."""
 
     def __init__(self) -> None:
         super().__init__(openLinks=False)

@@ -18,7 +18,7 @@ from tiapp.gui.state.document import Document
 from tiapp.gui.state.player import Player
 from tiapp.gui.state.scene import Scene
 
-_PATIENCE_MS = 200  # a model that is ready sooner is never said to be on its way
+_PREPARING_MS = 200  # after which a model that is not ready is said to be "Preparing"
 
 
 @dataclass(frozen=True)
@@ -46,10 +46,10 @@ class Inspection(QObject):
         self._own, self._visited = document, Document(document.design, None, self)
         self._active = self._loaded = False
         self._trial: int | None = _saved_trial(document.design)  # to show at the next load
-        self._met = document.design, inspected_design(document.design)
+        self._group_design = document.design, inspected_design(document.design)
         self._home_trial = 0  # to return to after a visit
-        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
-        self._patience.timeout.connect(self._say_preparing)
+        self._preparing_timer = QTimer(self, singleShot=True, interval=_PREPARING_MS)
+        self._preparing_timer.timeout.connect(self._say_preparing)
         document.changed.connect(self._follow_document)
         document.opened.connect(self._restart)
         self._visited.changed.connect(self._load)
@@ -71,9 +71,9 @@ class Inspection(QObject):
     @property
     def group_design(self) -> Design:
         """The design as the inspected group meets it."""
-        if self._met[0] is not self.design:
-            self._met = self.design, inspected_design(self.design)
-        return self._met[1]
+        if self._group_design[0] is not self.design:
+            self._group_design = self.design, inspected_design(self.design)
+        return self._group_design[1]
 
     @property
     def script(self) -> Script | None:
@@ -150,7 +150,7 @@ class Inspection(QObject):
         if self._loaded:
             trial, self._trial = self._trial, None
             self.changed.emit()
-            self._patience.start()
+            self._preparing_timer.start()
             self.player.load(self.design, trial, self.script, session)
 
     def _has_model(self) -> bool:

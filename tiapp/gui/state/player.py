@@ -4,6 +4,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
@@ -47,7 +48,7 @@ class Player(QObject):
         self.scenes: tuple[Scene, ...] = ()  # the design's agent, then the one compared with it
         self.speed = 5
         self.beat = Beat.LEARN
-        self._rasters_wanted: dict[int, int] = {}  # by each view that has asked
+        self._rasters_wanted: WeakKeyDictionary[QObject, int] = WeakKeyDictionary()  # by view
         self.seek_task = TaskRunner(self, self._fail)
         self.seek_task.finished.connect(self._arrive)
         self.seek_task.cancelled.connect(self._cancel)
@@ -185,7 +186,8 @@ class Player(QObject):
             self._show(self.scenes, self.scenes[0].time_step)
 
     def set_raster_trials(self, count: int) -> None:
-        self._rasters_wanted[id(self.sender())] = count
+        """A slot: the view that signals wants each scene to bring so many trials' rasters."""
+        self._rasters_wanted[self.sender()] = count
         self._seek(_Goal(self.target), self.beat)
 
     def _plays_time_steps(self) -> bool:
@@ -276,10 +278,10 @@ class Player(QObject):
         self.failed.emit(error)
 
     def _showing_sources(self) -> bool:
-        return [id(s.run.source) for s in self.scenes] == [id(t.design) for t in self._sources]
+        return [id(s.run.source) for s in self.scenes] == [id(s.design) for s in self._sources]
 
     def _start_prefetch(self) -> None:
-        """Run ahead once for each design, and again whenever the place nears what is known."""
+        """Run ahead once for each design, and again on nearing the last trial run so far."""
         runs = [scene.run for scene in self.scenes if not scene.run.finished]
         near = any(0.75 * run.length < self.trial and run.length < run.most_trials for run in runs)
         wanted = not self._prefetched or (near and not self._prefetch_task.busy)

@@ -19,7 +19,7 @@ from tiapp.engine.story import Story
 from tiapp.gui.looks import Looks
 from tiapp.models.base import Explanation, Model, Moment
 
-_UNSEEN = ("title", "description", "departures", "looks", "shuffle_looks")  # by a model
+_COSMETIC = ("title", "description", "departures", "looks", "shuffle_looks")  # change no trial
 
 
 class Beat(IntEnum):
@@ -33,7 +33,7 @@ class Beat(IntEnum):
 
 
 def brief(label: str) -> str:
-    """A band's label, for little room: a phase's name, or a later session's or list's number."""
+    """A band's label, shortened: "Test, list 2" becomes "Test", and "List 3" becomes "3"."""
     return re.sub(r"^(?:Session|List) (?=[\d,]+$)|, (?:session|list) [\d,]+$", "", label)
 
 
@@ -46,8 +46,8 @@ class Run:
         self.design = source  # as this subject meets it: its group's, with its own ranks
         if source.groups or source.shuffle_items:
             looks = {k: v for k, v in source.looks.items() if k in session.design.series.names}
-            unseen = {key: getattr(source, key) for key in _UNSEEN}
-            self.design = session.design.model_copy(update=unseen | {"looks": looks})
+            cosmetic = {key: getattr(source, key) for key in _COSMETIC}
+            self.design = session.design.model_copy(update=cosmetic | {"looks": looks})
         self.orders = session.orders
         self._changes: dict[str, np.ndarray] = {}
         self.model: Model = session.model
@@ -130,7 +130,7 @@ class Run:
         if end["failed_phase"] >= 0:
             phase = self.design.phases[end["failed_phase"]]
             assert phase.until
-            each = "" if phase.until.scope == "phase" else " on each set"
+            each = "" if phase.until.scope == "phase" else " on each board"
             needed = f"{phase.until.correct} right of {phase.until.of}{each}"
             return f"Missed the criterion of {phase.name} (needs {needed}).", False
         if len(missed := self.history.phases[self.history.phases["met"] == MISSED]):

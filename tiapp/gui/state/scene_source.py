@@ -21,7 +21,7 @@ _PREFETCH_VALUES = 12_000_000
 
 
 class SceneSource:
-    """`scene` may be called on any thread, beside `prefetch` on another."""
+    """Makes a design's scenes. `scene` and `prefetch` may run at once on two threads."""
 
     def __init__(
         self, design: Design, script: Script | None, session: Session | None = None

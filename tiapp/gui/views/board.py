@@ -3,15 +3,9 @@
 import math
 
 from PySide6.QtCore import QMarginsF, QRectF, QSize
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 
-from tiapp.gui.painting import (
-    CENTRE,
-    pen,
-    rounded,
-    text_width,
-    write,
-)
+from tiapp.gui.painting import CENTRE, pen, rounded, text_width, write
 from tiapp.gui.state.scene import Beat, Scene
 from tiapp.gui.theme import colours, faded
 from tiapp.gui.views.painted import SceneWidget
@@ -127,11 +121,11 @@ class BoardView(SceneWidget):
             below.translate(0, line)
 
     def _paint_chip(
-        self, painter: QPainter, place: QRectF, text: str, ink: str, fill: object, size: float
+        self, painter: QPainter, place: QRectF, text: str, ink: str, fill: QColor | str, size: float
     ) -> None:
         width = min(text_width(text, size, True) + place.height(), self.width())
         chip = QRectF(place.center().x() - width / 2, place.top(), width, place.height())
-        rounded(painter, chip, place.height() / 2, fill)  # type: ignore[arg-type]
+        rounded(painter, chip, place.height() / 2, fill)
         write(painter, chip, text, ink, size, CENTRE, bold=True)
 
     def _paint_series(self, painter: QPainter, scene: Scene, tray: QRectF) -> None:

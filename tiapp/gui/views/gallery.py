@@ -119,8 +119,8 @@ class Gallery(QWidget):
         if self.groups:
             swept = any(tally.swept for tally in groups.values())
             simulated = any(tally.noun == "agent" for tally in groups.values())
-            self.tabs.setTabVisible(list(PAGES).index(SWEEP), swept or self._stack.count() > 1)
-            self.tabs.setTabVisible(list(PAGES).index("Stacks"), simulated)
+            self.tabs.set_offered(SWEEP, swept or self._stack.count() > 1)
+            self.tabs.set_offered("Stacks", simulated)
         self._refresh()
 
     def set_message(self, text: str) -> None:

@@ -45,7 +45,7 @@ def log_columns(run: Run) -> dict[str, Callable[[int], str]]:
         "Feedback": feedback,
     }
     for key in ("session", "list"):
-        if len(trials) and trials[-1][key] != trials[0][key]:
+        if len(run.changes(key)):
             columns[key.capitalize()] = partial(_numbered, trials[key])
     if len(run.expected):
         heading = "Expected" if run.replayed else "Chance"

@@ -18,8 +18,7 @@ from tiapp.models.base import View
 
 def live_raster(scene: Scene, scrolling: bool) -> LiveRaster:
     """This trial's spikes; or the latest trials', scrolled so that the present is at the right."""
-    latest, model = scene.rasters[-1], scene.run.model
-    describe = partial(model.describe_neuron, scene.moment) if model.has_raster else None
+    latest, describe = scene.rasters[-1], partial(scene.run.model.describe_neuron, scene.moment)
     if not scrolling:
         return LiveRaster(
             latest.title,
@@ -60,10 +59,8 @@ class SteppedView(QWidget):
     def __init__(self, *options: QWidget) -> None:
         super().__init__()
         self.chart = ChartView()
-        self.back = tool_button("left", "Back one time step (Shift+Left)")
-        self.back.clicked.connect(self._step_back)
-        self.on = tool_button("right", "On one time step (Shift+Right)")
-        self.on.clicked.connect(self._step_on)
+        self.back = tool_button("left", "Back one time step (Shift+Left)", self._step_back)
+        self.on = tool_button("right", "On one time step (Shift+Right)", self._step_on)
         self.place = ElidedLabel(role="small")
         self.place.setAlignment(RIGHT)
         controls = row(*options, self.place, self.back, self.on, gap=6)

@@ -1,4 +1,4 @@
-"""Everything shown of one agent: the whole workspace's width, or half of it in a comparison."""
+"""Everything shown of one agent, across the whole workspace, or half of it in a comparison."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +13,7 @@ from tiapp.gui.state.player import Player
 from tiapp.gui.state.scene import Scene
 from tiapp.gui.theme import GAP, PAD, font
 from tiapp.gui.views.board import BoardView
-from tiapp.gui.views.curves import AccuracyView, WeightsView
+from tiapp.gui.views.curves import AccuracyView, VariablesView
 from tiapp.gui.views.log import LogView
 from tiapp.gui.views.network import DiagramView, ModelPage, RasterView
 from tiapp.gui.views.stack import StackView, stack_title
@@ -80,7 +80,7 @@ class Pages(QWidget):
         if model.has_raster:
             makers["Raster"] = self._raster
         if any(variable.plotted for variable in model.variables):
-            makers["Over trials"] = partial(WeightsView, side_by_side=self._narrow)
+            makers["Over trials"] = partial(VariablesView, side_by_side=self._narrow)
         ours = [*makers, "In words", TESTED, "Accuracy", "Log"]
         titles = unique_labels([*ours, *(view.title for view in model.views)])[len(ours) :]
         for title, view in zip(titles, model.views, strict=True):
@@ -135,7 +135,7 @@ class Pages(QWidget):
 
 
 class Pane(QWidget):
-    """What the two layouts share."""
+    """One agent's board, stack and pages, which `WidePane` and `NarrowPane` lay out."""
 
     board_chosen = Signal(object)
 
@@ -174,10 +174,8 @@ class WidePane(Pane):
         pages, tested = Card("", self.pages), Card("", self.tested)
         for card in (pages, tested):
             card.body.setContentsMargins(PAD, GAP, PAD, GAP)
-        side = splitter("inspect-side", self.stack_box, tested, vertical=True)
-        side.setSizes([2200, 3000])
-        columns = splitter("inspect-columns", board, pages, side)
-        columns.setSizes([3100, 6400, 2900])
+        side = splitter("inspect-side", self.stack_box, tested, vertical=True, sizes=(2200, 3000))
+        columns = splitter("inspect-columns", board, pages, side, sizes=(3100, 6400, 2900))
         self.setLayout(row(columns))
         self._scale = 1.0
 

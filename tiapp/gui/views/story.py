@@ -14,7 +14,7 @@ from tiapp.gui.widgets import column, menu_button, plain_tip, row
 from tiapp.gui.widgets.parameters import Departures
 
 _ARITHMETIC = "arithmetic"
-_DEPARTURES_WIDTH = 34  # in lines of text
+_DEPARTURES_WIDTH = 34  # times the size of the type
 
 
 def shows_arithmetic() -> bool:

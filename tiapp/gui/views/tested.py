@@ -14,7 +14,6 @@ from tiapp.engine.cancellation import Cancel
 from tiapp.engine.probing import is_exact, probe, tests_a_board
 from tiapp.gui.charts import ChartView
 from tiapp.gui.state.scene import Beat, Scene
-from tiapp.gui.tasks import Job
 from tiapp.gui.views.latest_task import LatestTaskRunner
 from tiapp.gui.widgets import column, row
 
@@ -114,7 +113,7 @@ class TestedView(QWidget):
             self._task.forget()
         elif last and (last.frame, last.learned) == (scene.frame, scene.learned):
             return
-        self._task.want(partial(_test, scene, size))
+        self._task.want(partial(tested, scene, size))
 
     def _change_kind(self) -> None:
         self._design = None
@@ -133,7 +132,3 @@ class TestedView(QWidget):
             self.board_chosen.emit(list(combinations(ranked, 3))[row])
         elif row <= column:
             self.board_chosen.emit((ranked[row], ranked[column + 1]))
-
-
-def _test(scene: Scene, size: int, job: Job) -> Heat | str:
-    return tested(scene, size, job)

@@ -16,7 +16,7 @@ from tiapp.gui.widgets import plain_tip
 from tiapp.gui.wording import describe
 
 _EDGE = 7  # room for the handle at either end
-_LEAST_GAP = 5  # between the marks of sessions or lists, on average
+_LEAST_GAP = 24  # between the marks of sessions or lists, on average
 
 
 class Timeline(QAbstractSlider):
@@ -93,7 +93,7 @@ class Timeline(QAbstractSlider):
                 rounded(painter, past, 4, faded(c.accent, 0.2))
             if place.width() < text_width(label, small):
                 label = brief(label)
-            if place.width() >= min(text_width(label, small), 3 * lane.height()):
+            if place.width() >= min(text_width(label, small) + 2 * tick, 3 * lane.height()):
                 ink = c.text if left < now else c.muted
                 write(painter, place.adjusted(0, 0, 0, -tick + 1), label, ink, small, CENTRE)
         for key, ink, width in (("session", c.muted, 1), ("list", c.text, 2)):

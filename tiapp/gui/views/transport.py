@@ -26,24 +26,16 @@ def phase_progress(scene: Scene) -> tuple[str, float | None]:
     phase = scene.phase
     if phase is None or scene.beat < Beat.REWARD:
         return "", None
-    done, count, until = (
-        int(scene.trial - scene.band.start),
-        int(scene.row["progress"]),
-        phase.until,
-    )
-    if until is None:
+    done, count = int(scene.trial - scene.band.start), int(scene.row["progress"])
+    if (until := phase.until) is None:
         limit = "" if phase.corrections else f" of {phase.trials:,}"
-        return f"{done:,}{limit} in this {'session' if phase.sessions else 'phase'}", min(
-            1.0, done / phase.trials
-        )
-    when = " at the session's end" if phase.sessions else ""
+        stretch = "session" if phase.sessions else "phase"
+        return f"{done:,}{limit} in this {stretch}", min(1.0, done / phase.trials)
+    when = ", judged at the session's end" if phase.sessions else ""
     if until.scope == "every-set":
-        sets = len(phase_boards(phase, scene.series).items)
-        return (
-            f"{count} of {sets} sets at {until.correct} of {until.of}{when and '; judged'}{when}",
-            count / sets,
-        )
-    which = " on this set" if until.scope == "each-set-in-turn" else ""
+        boards = len(phase_boards(phase, scene.series).items)
+        return f"{count} of {boards} boards at {until.correct} of {until.of}{when}", count / boards
+    which = " on this board" if until.scope == "each-set-in-turn" else ""
     words = f"{count} right{which}; needs {until.correct} of the last {until.of}{when}"
     return words, min(1.0, count / until.correct)
 

@@ -49,7 +49,7 @@ def set_style(widget: QWidget, name: str, value: object) -> None:
 
 
 class Label(QLabel):
-    """Plain text. Roles: title, heading, strong, muted, small, good, error, warning."""
+    """Plain text. Roles: title, heading, strong, muted, small, error, warning."""
 
     def __init__(self, text: str = "", role: str = "", wrap: bool = False) -> None:
         super().__init__()
@@ -136,7 +136,7 @@ def panel(layout: QLayout) -> QWidget:
 def button(
     text: str, clicked: Callable[[], object] | None = None, role: str = "", icon_name: str = ""
 ) -> QPushButton:
-    """A button whose role is "", "primary" or "quiet". Connect a method, not a lambda."""
+    """A button whose role is "", "primary", "quiet" or "link". Connect a method, not a lambda."""
     result = QPushButton(text)
     result.setProperty("role", role)
     result.setAccessibleName(text.replace("&", ""))

@@ -12,6 +12,8 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPlainTextEdit,
     QSlider,
+    QStyle,
+    QStyleOptionComboBox,
     QToolTip,
 )
 
@@ -123,6 +125,13 @@ class Choice(QComboBox):
     def choose(self, value: Any) -> None:
         """Choose this option, or the first if there is no such one."""
         self.setCurrentIndex(list(self.options).index(value) if value in self.options else 0)
+
+    def initStyleOption(self, option: QStyleOptionComboBox) -> None:
+        """Words that do not fit end in an ellipsis. Qt would cut through a letter."""
+        super().initStyleOption(option)
+        part = QStyle.ComplexControl.CC_ComboBox, option, QStyle.SubControl.SC_ComboBoxEditField
+        room, elide = self.style().subControlRect(*part, self).width(), Qt.TextElideMode.ElideRight
+        option.currentText = self.fontMetrics().elidedText(option.currentText, elide, room)
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)

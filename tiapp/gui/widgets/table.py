@@ -1,11 +1,12 @@
 """The one table. It asks only for the cells in view, so it takes any number of rows."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QKeyEvent
+from PySide6.QtGui import QColor, QIcon, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from tiapp.gui.theme import font
@@ -23,7 +24,8 @@ _DISPLAY, _ALIGNMENT, _TIP = map(
 _TOP = QModelIndex()
 _MEASURED_ROWS = 24
 _WIDEST = 320
-_LONG_TEXT = 30  # characters that may not fit
+_SHORTEST_TEXT = 80  # pixels, to which a column of words may be cut
+_PADDING, _SPARE_PADDING = 14, 3  # what a cell needs, and what a crowded table does without
 
 
 class CellStyle(NamedTuple):
@@ -69,6 +71,16 @@ def column_of(values: "pd.Series", title: str, form: str = "", tip: str = "") ->
     return TableColumn(title, text, RIGHT if form else LEFT, tip)
 
 
+def narrowed(wanted: Sequence[int], least: Sequence[int], room: int) -> list[int]:
+    """Widths that fit in `room`, if any can: the widest are cut first, and none below its least."""
+
+    def capped(cap: int) -> list[int]:
+        return [max(low, min(high, cap)) for low, high in zip(least, wanted, strict=True)]
+
+    caps = range(max(wanted, default=0) + 1)
+    return capped(bisect_right(caps, room, key=lambda cap: sum(capped(cap))) - 1)
+
+
 class TableModel(QAbstractTableModel):
     columns: Sequence[TableColumn] = ()
     rows = 0
@@ -106,8 +118,8 @@ class TableModel(QAbstractTableModel):
             return None if column.alignment is LEFT else column.alignment
         if (style := column.style and column.style(row)) and (value := _FROM_STYLE[role](style)):
             return value
-        if role == _TIP and len(text := column.text(row)) > _LONG_TEXT:
-            return plain_tip(text)
+        if role == _TIP and isinstance(table := self.parent(), Table) and table.cuts_short(index):
+            return plain_tip(column.text(row))
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
@@ -128,6 +140,9 @@ class Table(QTableView):
 
     def __init__(self, name: str, model: type[TableModel] = TableModel) -> None:
         super().__init__(showGrid=False, wordWrap=False)
+        self._full_widths: list[int] = []  # each column's width, given room
+        self._least_widths: list[int] = []
+        self._widths: list[int] = []
         self.setTabKeyNavigation(False)
         self.setAccessibleName(name)
         self.cells = model(self)
@@ -138,6 +153,7 @@ class Table(QTableView):
         self.setCornerButtonEnabled(False)
         self.setProperty("padded", True)
         self.horizontalHeader().setStretchLastSection(True)
+        self.horizontalHeader().setMinimumSectionSize(1)
         side = self.verticalHeader()
         side.hide()
         side.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -165,14 +181,38 @@ class Table(QTableView):
         """Give each column the width of its title and of a sample of its cells."""
         width, rows = self.fontMetrics().horizontalAdvance, self.cells.rows
         measured = {*range(rows)[:_MEASURED_ROWS], *range(rows)[:: -max(1, rows // _MEASURED_ROWS)]}
-        for index, column in enumerate(self.cells.columns):
-            texts = {*column.title.split("\n"), *column.must_fit, *map(column.text, measured)}
-            self.setColumnWidth(index, min(max(map(width, texts)) + padding, _WIDEST))
+        self._full_widths, self._least_widths, self._widths = [], [], []
+        for column in self.cells.columns:
+            title = max(map(width, column.title.split("\n")))
+            texts = {*column.must_fit, *map(column.text, measured)}
+            whole = max([title, *map(width, texts)])
+            least = whole if column.alignment == RIGHT else max(title, min(whole, _SHORTEST_TEXT))
+            self._full_widths.append(min(whole + padding, _WIDEST) if whole else 1)
+            self._least_widths.append(min(least + padding - _SPARE_PADDING, self._full_widths[-1]))
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """Narrow the columns if that lets them all fit. Otherwise the table scrolls."""
+        room, widths = self.viewport().width(), self._full_widths
+        if sum(self._least_widths) <= room:
+            widths = narrowed(widths, self._least_widths, room)
+        if widths != self._widths:  # so that widths that the user has dragged are kept
+            self._widths = widths
+            for index, width in enumerate(widths):
+                self.setColumnWidth(index, width)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
 
     def fit_height(self, most_rows: int) -> None:
         """Be just tall enough for the rows, up to so many."""
         rows = min(self.cells.rows, most_rows) * self.verticalHeader().defaultSectionSize()
         self.setFixedHeight(rows + self.horizontalHeader().sizeHint().height() + 12)
+
+    def cuts_short(self, index: QModelIndex) -> bool:
+        needed = self.fontMetrics().horizontalAdvance(index.data()) + _PADDING
+        return needed > self.columnWidth(index.column())
 
     def text(self, row: int, title: str) -> str:
         """The cell in the column whose title starts with this line."""

@@ -19,7 +19,8 @@ class PageTabs(QTabBar):
     ) -> None:
         super().__init__(expanding=False, usesScrollButtons=False)
         self._scrolls = scrolls
-        self._widths: list[int] = []  # of each tab, while all are on show
+        self._withheld: set[str] = set()
+        self._width = 0  # that all the tabs would need
         self.more = menu_button("More", f"More of {name.lower()}", "quiet")
         self.more.setParent(self)
         self.more.hide()
@@ -44,8 +45,15 @@ class PageTabs(QTabBar):
             self.turn_to(current)
         self._fit()
 
+    def set_offered(self, title: str, offered: bool) -> None:
+        """Take a tab out of the row and out of More, or put it back."""
+        if offered == (title in self._withheld):
+            self._withheld ^= {title}
+            self.setTabVisible(self.titles.index(title), offered)
+            self._fit()
+
     def turn_to(self, title: str) -> None:
-        if title in self.titles:
+        if title in self.titles and title not in self._withheld:
             self.setCurrentIndex(self.titles.index(title))
 
     def minimumSizeHint(self) -> QSize:
@@ -54,7 +62,7 @@ class PageTabs(QTabBar):
 
     def sizeHint(self) -> QSize:
         size = super().sizeHint()
-        return QSize(max(size.width(), sum(self._widths)), size.height())
+        return QSize(max(size.width(), self._width), size.height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -62,33 +70,40 @@ class PageTabs(QTabBar):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Qt's own arrow keys would pass over the tabs under More."""
-        if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
-            self.setCurrentIndex(self.currentIndex() + (event.key() == Qt.Key.Key_Right) * 2 - 1)
+        offered, current = self._offered(), self.currentIndex()
+        if event.key() == Qt.Key.Key_Left:
+            self.setCurrentIndex(max((k for k in offered if k < current), default=current))
+        elif event.key() == Qt.Key.Key_Right:
+            self.setCurrentIndex(min((k for k in offered if k > current), default=current))
         else:
             super().keyPressEvent(event)
+
+    def _offered(self) -> list[int]:
+        return [index for index, title in enumerate(self.titles) if title not in self._withheld]
 
     def _fit(self) -> None:
         """Show the current tab, and as many of the others as there is room for."""
         if not (self._scrolls and self.count()):
             return
-        current, more = self.currentIndex(), self.more.sizeHint()
+        current, more = self.currentIndex(), self.more.sizeHint().width()
         with QSignalBlocker(self):
-            for index in range(self.count()):
+            for index in self._offered():
                 self.setTabVisible(index, True)
-            self._widths = widths = [self.tabSizeHint(k).width() for k in range(self.count())]
-            room = self.width() - widths[current] - (more.width() * (sum(widths) > self.width()))
-            for index, width in enumerate(widths):
-                if index != current and width <= room:
-                    room -= width
-                elif index != current:
+            widths = {index: self.tabSizeHint(index).width() for index in self._offered()}
+            self._width = sum(widths.values())
+            shown = widths.pop(current, 0)
+            room = self.width() - (more if self._width > self.width() else 0)
+            for index, width in widths.items():
+                if shown + width <= room:
+                    shown += width
+                else:
                     self.setTabVisible(index, False)
-        shown = sum(width for index, width in enumerate(widths) if self.isTabVisible(index))
-        self.more.setGeometry(shown, 0, more.width(), self.height())
-        self.more.setVisible(shown < sum(widths))
+        self.more.setGeometry(shown, 0, more, self.height())
+        self.more.setVisible(shown < self._width)
 
     def _list_hidden(self) -> None:
         self.more.menu().clear()
-        for index in range(self.count()):
+        for index in self._offered():
             if not self.isTabVisible(index):
                 self.more.menu().addAction(self.tabText(index), self._pick).setData(index)
 

@@ -19,7 +19,7 @@ from tiapp.gui.theme import colours, faded
 from tiapp.gui.widgets import tool_button
 from tiapp.gui.widgets.editors import Choice, NumberBox, line
 from tiapp.gui.widgets.form import Field
-from tiapp.gui.widgets.table import CellStyle, Table, TableColumn, TableModel
+from tiapp.gui.widgets.table import CellStyle, Table, TableColumn, TableModel, narrowed
 from tiapp.gui.workspaces.design.open_box import OpenBox
 
 _MOVABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsDragEnabled
@@ -122,12 +122,14 @@ class CellTable(Table):
                 max(text_width(text, 1.0, bold) for text, bold in texts)
                 + (40 if cells and cells[0].icon else padding)
             )
-        room = float(self.viewport().width())
+        room = self.viewport().width()
         spare = max(0.0, room - sum(needs)) / max(1, len(needs))
-        for done, column in enumerate(sorted(range(len(needs)), key=needs.__getitem__)):
-            width = min(needs[column] + spare, room if spare else room / (len(needs) - done))
-            self.setColumnWidth(column, int(width))
-            room -= width
+        least = [int(text_width(each.title, 1.0)) + 14 for each in self.cells.columns]
+        if sum(least) > room:
+            least = [0] * len(needs)
+        wanted = [int(each + spare) for each in needs]
+        for column, width in enumerate(narrowed(wanted, least, room)):
+            self.setColumnWidth(column, width)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -7,11 +7,11 @@ from tiapp.gui.state.inspection import Inspection
 from tiapp.gui.widgets import Label, row
 from tiapp.gui.widgets.editors import Choice
 
-_WIDEST = 18  # in lines of text
+_WIDEST = 18  # times the size of the type
 
 
 class GroupChooser(QWidget):
-    """It is hidden while the design has no groups."""
+    """A list of the design's groups, which is hidden while there are none."""
 
     def __init__(self, inspection: Inspection) -> None:
         super().__init__()

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QWidget
 
+from tiapp.errors import UserError
 from tiapp.gui.state.scene import Scene
 from tiapp.gui.theme import PAD
 from tiapp.gui.widgets import Label, NumberBox, column, row
@@ -24,9 +25,11 @@ def ask_pair(parent: QWidget, scene: Scene, usual: tuple[int, int]) -> tuple[int
         for item, text in enumerate(scene.run.names):
             combo.addItem(scene.run.looks.icon(item), text)
         combo.setCurrentIndex(min(chosen, combo.count() - 1))
-    if _ask(parent, "Run until an error on which pair?", first, second):
-        return first.currentIndex(), second.currentIndex()
-    return None
+    if not _ask(parent, "Run until an error on which pair?", first, second):
+        return None
+    if first.currentIndex() == second.currentIndex():
+        raise UserError("A pair needs two different items.")
+    return first.currentIndex(), second.currentIndex()
 
 
 def _ask(parent: QWidget, question: str, *fields: QWidget) -> bool:

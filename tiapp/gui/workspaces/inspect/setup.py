@@ -77,7 +77,7 @@ class SetupPanel(QWidget):
         if "model" not in settings:
             self._edit(edited, f"Change {', '.join(settings).replace('_', ' ')}")
             return
-        # Changes in a row start from one design, so a model passed on the way takes nothing.
+        # Changes in a row start from one design, so passing through a model loses no setting.
         origin = self._origin or self._inspection.design
         if self._edit(lambda _: edited(origin), "Change model"):
             self._origin = origin

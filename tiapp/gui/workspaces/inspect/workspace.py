@@ -38,7 +38,7 @@ from tiapp.gui.workspaces.inspect.playback_actions import PlaybackActions
 from tiapp.gui.workspaces.inspect.setup import SetupPanel
 from tiapp.gui.workspaces.inspect.whatif import WhatIfPanel
 
-_DRAWER_WIDTH = 21  # in lines of text
+_DRAWER_WIDTH = 21  # times the size of the type
 
 
 class InspectWorkspace(Workspace):

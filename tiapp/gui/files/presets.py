@@ -1,4 +1,4 @@
-"""The gallery of presets: what each shows, its source, and pictures of its series and regime."""
+"""Choosing a preset: what each shows, its source, and pictures of its series and regime."""
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent
@@ -25,13 +25,13 @@ from tiapp.gui.widgets import (
 from tiapp.gui.widgets.parameters import Departures
 from tiapp.words import counted
 
-# By how a preset's name starts. The rest are the classic paradigms.
+# By how a preset's name starts.
 _GROUPS = {"bryson2007": "Bryson and Leong (2007)", "wu2001": "Wu and Levy (2001)"}
-_CLASSIC = "Classic paradigms"
+_OTHERS = "Other experiments"
 _NAME = Qt.ItemDataRole.UserRole
 
 
-class Gallery(QDialog):
+class PresetsDialog(QDialog):
     chosen = Signal(object, str)  # a design, and its name
 
     def __init__(self, parent: QWidget) -> None:
@@ -43,7 +43,7 @@ class Gallery(QDialog):
         self.search.installEventFilter(self)
         self.list = text_list("Presets")
         choices = Card("", self.search, self.list)
-        choices.setFixedWidth(370)
+        choices.setFixedWidth(400)
 
         self.title = Label("Loading…", "title", wrap=True)
         self.facts = Label(role="small", wrap=True)
@@ -92,11 +92,12 @@ class Gallery(QDialog):
 
     def _fill(self) -> None:
         words, before = self.search.text().casefold().split(), self.name
-        groups: dict[str, list[str]] = {title: [] for title in (*_GROUPS.values(), _CLASSIC)}
-        for name, d in self.designs.items():
-            text = " ".join((name, d.title, d.description, d.source, d.model.name)).casefold()
+        groups: dict[str, list[str]] = {title: [] for title in (*_GROUPS.values(), _OTHERS)}
+        for name, design in self.designs.items():
+            parts = (name, design.title, design.description, design.source, design.model.name)
+            text = " ".join(parts).casefold()
             if all(word in text for word in words):
-                groups[_GROUPS.get(name.partition("-")[0], _CLASSIC)].append(name)
+                groups[_GROUPS.get(name.partition("-")[0], _OTHERS)].append(name)
         self.list.clear()
         for title, names in groups.items():
             if names:
