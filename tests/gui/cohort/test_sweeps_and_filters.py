@@ -71,3 +71,10 @@ def test_the_filter_takes_settings_as_the_plots_word_them():
         "model = q-learning and action_threshold = none": [2],
     }.items():
         assert agents.select(text, "agent", False).tolist() == rows
+
+
+def test_a_column_of_scores_has_one_number_of_decimals():
+    agents = AgentList(tally_cohort(prepare("seven-items", agents=20)))
+    columns = {each.title: each for each in agents.columns(agents.select("", "", False), "", False)}
+    for title, decimals in (("Inference %", 1), ("Errors", 0)):
+        assert {len(columns[title].text(row).partition(".")[2]) for row in range(20)} == {decimals}

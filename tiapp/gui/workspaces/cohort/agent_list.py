@@ -72,6 +72,8 @@ class AgentList:
             else:
                 self.values[name], texts = pd.factorize(table[name], sort=name != "stack")
                 self._labels[name] = [worded(tally, name, text) for text in texts]
+        scores = SCORES.keys() & self.values.keys()
+        self._rounded = {name for name in scores if (self.values[name].round(1) % 1 > 0).any()}
 
     def select(self, text: str, sort: str, descending: bool) -> np.ndarray:
         """The rows that meet every term of `text`, in order. Empty cells come last."""
@@ -100,7 +102,7 @@ class AgentList:
                 return labels[value] if value >= 0 else ""
             if np.isnan(value):
                 return ""
-            return f"{value:z.1f}" if name in SCORES and value % 1 else f"{value:z.12g}"
+            return f"{value:z.1f}" if name in self._rounded else f"{value:z.12g}"
 
         def failing(row: int) -> CellStyle | None:
             return None if values[rows[row]] else CellStyle(colours().bad)

@@ -37,7 +37,7 @@ class PlanForm(Card):
         self.models = Checklist("Models to tell apart")
         self.models.edited.connect(self.edited)
         self.subjects, self.scale, self.phase = line(), line(), Choice()
-        self.pool = NumberBox(0, limits.PLANNED_POOL, whole=True, step=50)
+        self.pool = NumberBox(0, limits.PLANNED_POOL, whole=True, step=100)
         self.pool.setSpecialValueText("Automatic")
         self.form = form = Form(live=True)
         form.add("subjects", "Subjects", self.subjects, _TIPS["subjects"])
