@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
 from tiapp.charts import Heat
 from tiapp.gui.charts import ChartGrid
+from tiapp.gui.steps import StepRunner
 from tiapp.gui.tasks import TaskRunner
 from tiapp.gui.theme import GAP, PAD
 from tiapp.gui.views.gallery_pages import PAGES, SWEEP, Groups, Page, make_page
@@ -44,8 +45,10 @@ class Gallery(QWidget):
     drawn = Signal()
     cell_chosen = Signal(object)  # a heat map's cell, as {key: value in words}
 
-    def __init__(self, parent: QWidget | None = None) -> None:
+    def __init__(self, parent: QWidget | None = None, gradual: bool = False) -> None:
+        """With `gradual`, each chart is drawn in a turn of its own: for use beside busy threads."""
         super().__init__(parent)
+        self._gradual, self._steps = gradual, StepRunner(self)
         self.groups: Groups = {}
         self.page: Page | None = None
         self.options: dict[str, Any] = dict.fromkeys(_OPTIONS)
@@ -186,7 +189,12 @@ class Gallery(QWidget):
         if not (page := self.page):
             return
         names = [name for name in page.charts if self.single.currentData() in (None, name)]
-        self.grid.set_charts([page.charts[name] for name in names])
+        charts = [page.charts[name] for name in names]
+        if self._gradual:
+            self._steps.start(steps := self.grid.set_gradually(charts))
+            next(steps, None)  # which makes the views
+        else:
+            self.grid.set_charts(charts)
         for view in self.grid.views:
             view.cell_clicked.connect(self._report_cell, Qt.ConnectionType.UniqueConnection)
         reasons = [f"{_listed(titles)}: {reason}" for reason, titles in page.absent.items()]

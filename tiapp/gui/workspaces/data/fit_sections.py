@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from tiapp.charts import Heat
 from tiapp.gui.charts import ChartGrid
+from tiapp.gui.steps import StepRunner
 from tiapp.gui.theme import PAD
 from tiapp.gui.widgets import Label, column
 from tiapp.gui.widgets.table import LEFT, RIGHT, Table, TableColumn
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from tiapp.analysis.fitting.sections import Part
 
 _MOST_ROWS = 26  # a longer table scrolls
-_PAUSE_MS = 10  # between two charts, so that the window can paint and answer
 _HINT = "Double-click a row, or press Enter, to watch that fit follow the subject in Inspect."
 
 
@@ -75,17 +75,14 @@ class SectionView(QWidget):
         self.parts: list[PartView] = []
         self._layout = column(None, gap=PAD + 6)
         self.setLayout(self._layout)
-        self._steps: Iterator[None] = iter(())
-        self._timer = QTimer(self, interval=_PAUSE_MS)
-        self._timer.timeout.connect(self._step)
+        self._steps = StepRunner(self)
 
     @property
     def busy(self) -> bool:
-        return self._timer.isActive()
+        return self._steps.busy
 
     def set_parts(self, parts: Sequence["Part"]) -> None:
-        self._steps = self._fill(parts)
-        self._timer.start()
+        self._steps.start(self._fill(parts))
 
     def _fill(self, parts: Sequence["Part"]) -> Iterator[None]:
         for view in self.parts[len(parts) :]:
@@ -98,7 +95,3 @@ class SectionView(QWidget):
                 view.hide()
                 yield
             yield from self.parts[index].fill(part)
-
-    def _step(self) -> None:
-        if next(self._steps, self) is self:
-            self._timer.stop()
