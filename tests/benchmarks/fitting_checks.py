@@ -10,8 +10,8 @@ import pandas as pd
 
 import tiapp
 from tests.benchmarks.populations import LONG, SHORT, TRIADS, draw, population
+from tiapp.analysis.fitting.climbing import climb
 from tiapp.analysis.fitting.likelihood import Likelihood
-from tiapp.analysis.fitting.search import climb
 
 GROUPS = int(os.environ.get("GROUPS_SIMULATED", "3"))  # of each model on each design
 FIRST_SEED = 101

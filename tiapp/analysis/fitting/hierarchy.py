@@ -63,7 +63,7 @@ def fit_group(
     proposals: list[_Proposal] = []
     points, heights = np.zeros((len(who), size, 0), np.float32), np.zeros((len(who), 0))
     weights = densities = heights
-    affordable = effort.hops and effort.particles == 1 and len(who) <= _MOST_FOR_MORE
+    affordable = effort.closer and effort.particles == 1 and len(who) <= _MOST_FOR_MORE
     more = _MORE_ROUNDS if affordable else ()
     for number, share in enumerate(_ROUNDS + more):
         if number >= len(_ROUNDS) and np.quantile(_effective(weights), 0.05) > _ENOUGH:
@@ -80,7 +80,7 @@ def fit_group(
             _Proposal(means, _WIDER * roots, share * runs - share * runs // 6),
             _Proposal(means, 2 * _WIDER * roots, share * runs // 6),
         ]
-        if not proposals and likelihood.candidate.own and likelihood.is_rugged:
+        if not proposals and likelihood.candidate.own and likelihood.is_all_or_none:
             for width in (0.003, 0.02, 0.1):  # its peak has no curvature, and may be narrow
                 own = np.diag(np.arange(size) < likelihood.candidate.own) / width**2
                 near = np.linalg.cholesky(np.linalg.inv(information + expected + own))
@@ -93,7 +93,7 @@ def fit_group(
         points, heights = np.concatenate([points, drawn], axis=2), np.c_[heights, found]
         top = heights.max(axis=1)
         logs = (heights - top[:, None] - densities).astype(np.float32)
-        logs -= np.log(_siblings(likelihood))
+        logs -= np.log(_habit_sets(likelihood))
         population = fit_population(points, logs, population.peak, 5 if share == 1 else 20)
         weights, held_out = normalised(logs + _t_density(points, population, freedom))
     evidence = population.evidence if len(who) > 1 else held_out
@@ -106,9 +106,9 @@ def _effective(weights: np.ndarray) -> np.ndarray:
     return 1 / (weights**2).sum(axis=1)
 
 
-def _siblings(likelihood: Likelihood) -> int:
+def _habit_sets(likelihood: Likelihood) -> int:
     candidate = likelihood.candidate
-    return likelihood.effort.siblings if len(candidate.free) > candidate.own else 1
+    return likelihood.effort.habit_sets if len(candidate.free) > candidate.own else 1
 
 
 def _draw(
@@ -116,21 +116,23 @@ def _draw(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Evenly spread draws, as [subject, parameter, draw], and their log likelihoods."""
     own, size = likelihood.candidate.own, len(likelihood.candidate.free)
-    siblings, parts = _siblings(likelihood), []
+    habit_sets, parts = _habit_sets(likelihood), []
     for means, roots, runs in proposals:
-        units = np.empty((runs, siblings, size))
+        units = np.empty((runs, habit_sets, size))
         units[..., :own] = even_points(runs, own)[:, None]
-        units[..., own:] = even_points(runs * siblings, size)[:, own:].reshape(runs, siblings, -1)
+        units[..., own:] = even_points(runs * habit_sets, size)[:, own:].reshape(
+            runs, habit_sets, -1
+        )
         shifted = (units.reshape(-1, size) + random.random((len(who), 1, size))) % 1
         parts.append(means[:, None] + ndtri(shifted.clip(1e-9)) @ roots.transpose(0, 2, 1))
     points = np.concatenate(parts, axis=1)
-    flat = points.reshape(-1, siblings, size)
+    flat = points.reshape(-1, habit_sets, size)
     runs = len(flat) // len(who)
     if own or likelihood.hidden:
         seeds = random.integers(2**62, 2**63, len(flat))
-        heights = likelihood.of_siblings(np.repeat(who, runs), flat, seeds=seeds)
+        heights = likelihood.at_habits(np.repeat(who, runs), flat, seeds=seeds)
     else:
-        heights = likelihood.of_siblings(who, points)
+        heights = likelihood.at_habits(who, points)
     return points.transpose(0, 2, 1).astype(np.float32, order="C"), heights.reshape(len(who), -1)
 
 

@@ -19,6 +19,7 @@ from tiapp.engine.cancellation import Cancel, check_cancelled
 
 T = TypeVar("T")
 SEED = 2**62 + 1  # of the particles; with a simulated subject's own, one would know its draws
+_LINES, _HALVINGS, _JUMP = 8, 16, 0.01  # in looking for jumps
 
 
 @dataclass(frozen=True)
@@ -28,18 +29,29 @@ class Effort:
     scan: int = 16  # points for one parameter, doubling with each further one
     starts: int = 3  # of the climbs
     steps: int = 40  # in a climb, at most
-    hops: int = 16  # random moves in a round of them
+    closer: int = 16  # times as many points in the close search; 0 for none
     draws: int = 96  # runs of the model in each round of sampling the posterior
-    siblings: int = 4  # sets of habits scored on each of those runs
+    habit_sets: int = 4  # sets of habits scored on each of those runs
     replicates: int = 50  # free runs, for the checks
     particles: int = 1
     final_particles: int = 1  # for the likelihood that is reported
     chunk: int = 100_000  # trials between two looks at `cancel`
 
 
-_HIDDEN = Effort(8, 1, 8, 8, 24, 16, 50, 16, 256)
-_PLAIN = Effort(8, 1, 12, 0, 12, 16, 10, chunk=2_000)
-_NETWORK = Effort(6, 1, 3, 0, 6, 32, 4, 2, 2, chunk=1)
+_SLOW = Effort(scan=8, starts=1, closer=0, habit_sets=16)
+_HIDDEN = replace(_SLOW, steps=8, closer=4, draws=24, particles=16, final_particles=256)
+_PLAIN = replace(_SLOW, steps=12, draws=12, replicates=10, chunk=2_000)  # not compiled
+_NETWORK = replace(
+    _SLOW,
+    scan=6,
+    steps=3,
+    draws=6,
+    habit_sets=32,
+    replicates=4,
+    particles=2,
+    final_particles=2,
+    chunk=1,
+)
 
 
 class Likelihood:
@@ -84,7 +96,7 @@ class Likelihood:
         return f"{self.candidate.name}: {how}. {self.candidate.describe()}"
 
     @cached_property
-    def is_rugged(self) -> bool:
+    def is_all_or_none(self) -> bool:
         """Whether the model makes all-or-none choices, which give its likelihood narrow peaks."""
         if self.candidate.model.needs_compiling:
             return False
@@ -93,11 +105,40 @@ class Likelihood:
         guesses = self.choices.cues[1][self.choices.starts[0] :][: len(chances)]
         return bool(((chances == 0) & (guesses > 0)).any())
 
+    @cached_property
+    def has_jumps(self) -> bool:
+        """Whether a tiny change in the model's own numbers can change a trial's chance by much.
+
+        Each of some lines is halved again and again, keeping the half over which it changes most.
+        """
+        own, who = self.candidate.own, np.arange(_LINES) % len(self.choices)
+        ends = np.tile(self.candidate.default_point, (2 * _LINES, 1))
+        ranged = [k for k in range(own) if self.candidate.free[k].bounds]
+        ends[:, ranged] = even_points(2 * _LINES, len(ranged))
+
+        def chances(points: np.ndarray) -> np.ndarray:
+            return np.exp(self.at_habits(who, points[:, None], by_trial=True)[:, 0])
+
+        (low, high), (at_low, at_high) = np.split(ends, 2), map(chances, np.split(ends, 2))
+        for _ in range(_HALVINGS):
+            at_middle = chances(middle := (low + high) / 2)
+            lower = np.abs(at_middle - at_low).max(axis=1) > np.abs(at_high - at_middle).max(axis=1)
+            high[lower], at_high[lower] = middle[lower], at_middle[lower]
+            low[~lower], at_low[~lower] = middle[~lower], at_middle[~lower]
+            if np.abs(at_high - at_low).max() < _JUMP:
+                return False
+        return True
+
     def at(self, who: np.ndarray, points: np.ndarray, final: bool = False) -> np.ndarray:
         """The log likelihood at `points[run]`."""
-        return self.of_siblings(who, points[:, None], final)[:, 0]
+        return self.at_habits(who, points[:, None], final)[:, 0]
 
-    def of_siblings(
+    def at_each(self, who: np.ndarray, points: np.ndarray, final: bool = False) -> np.ndarray:
+        """The log likelihood at `points[subject, k]`."""
+        flat = points.reshape(-1, points.shape[2])
+        return self.at(np.repeat(who, points.shape[1]), flat, final).reshape(points.shape[:2])
+
+    def at_habits(
         self,
         who: np.ndarray,
         points: np.ndarray,
@@ -105,10 +146,10 @@ class Likelihood:
         seeds: np.ndarray | int = SEED,
         by_trial: bool = False,
     ) -> np.ndarray:
-        """The log likelihood at `points[run, sibling]`, or each trial's part of it.
+        """The log likelihood at `points[run, k]`, or each trial's part of it.
 
-        A run's siblings differ only in their habits, so the model runs once for them all. Its
-        particles are weighted by the first sibling's habits.
+        A run's points differ only in their habits, so the model runs once for them all. Its
+        particles are weighted by the first point's habits.
         """
         runs, habits = self._runs(who, points[:, 0], seeds), self.candidate.habits(points)
         particles = self.effort.final_particles if final else self.effort.particles
@@ -184,7 +225,7 @@ class Likelihood:
 
         def found(mode: int, seed: int) -> np.ndarray:
             self._mode = mode
-            return self.of_siblings(who, points[:, None], seeds=seed)
+            return self.at_habits(who, points[:, None], seeds=seed)
 
         first = found(MATCHING, SEED)
         if not np.allclose(first, found(MATCHING, SEED + 1), 1e-10):

@@ -8,11 +8,12 @@ import pandas as pd
 
 from tiapp.analysis.fitting.candidates import Candidate
 from tiapp.analysis.fitting.checks import Levels, check
+from tiapp.analysis.fitting.climbing import climb, slopes, undetermined
 from tiapp.analysis.fitting.hierarchy import fit_group
 from tiapp.analysis.fitting.likelihood import Effort, Likelihood
 from tiapp.analysis.fitting.matching import matched
 from tiapp.analysis.fitting.population import Population
-from tiapp.analysis.fitting.search import climb, search, slopes, undetermined
+from tiapp.analysis.fitting.search import search
 from tiapp.models.base.habits import LAPSE
 
 _TOGETHER = 40_000  # trials of the subjects that are searched at once

@@ -48,6 +48,11 @@ class Free:
         value = min(max(value, self.bounds[0]), self.bounds[1])
         return brentq(lambda unit: self.at(unit) - value, 0, 1)
 
+    def snapped(self, units: np.ndarray) -> np.ndarray:
+        """The same values, with a switch's points moved to the middle of their options."""
+        count = len(self.options)
+        return (np.minimum(units * count, count - 1) // 1 + 0.5) / count if count else units
+
     def usual_units(self) -> list[float]:
         """Where the default and the values for a sweep lie, or each option of a switch."""
         usual: tuple[Any, ...] = self.options or (self.parameter.default, *self.parameter.grid)

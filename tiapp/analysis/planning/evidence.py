@@ -19,9 +19,9 @@ from tiapp.analysis.fitting.population import Population, prior
 from tiapp.engine.cancellation import Cancel
 
 # A smooth likelihood needs only a rough start, since the group fit then finds its own way.
-_LIGHT = {"scan": 8, "starts": 1, "steps": 6, "hops": 0}
+_LIGHT = {"scan": 8, "starts": 1, "steps": 6, "closer": 0}
 # Only a baseline can do with fewer draws. They would understate a model's evidence.
-_LIGHTER = _LIGHT | {"draws": 30, "siblings": 2}
+_LIGHTER = _LIGHT | {"draws": 30, "habit_sets": 2}
 _WIDEST = 6  # the largest study over the smallest, of those that share one fit
 
 
@@ -71,7 +71,7 @@ def _fit_studies(
     likelihood: Likelihood, sizes: set[int], advance: Advance
 ) -> dict[int, list[GroupFit]]:
     """For each size, the group fits of as many such studies as the subjects fill."""
-    if not (likelihood.hidden or likelihood.is_rugged):
+    if not (likelihood.hidden or likelihood.is_all_or_none):
         usual, most = likelihood.effort, _LIGHTER if likelihood.candidate.is_baseline else _LIGHT
         lighter = {key: min(value, getattr(usual, key)) for key, value in most.items()}
         likelihood.effort = replace(usual, **lighter)
