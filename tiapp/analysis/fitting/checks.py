@@ -24,7 +24,8 @@ class Levels:
     """The levels of the effects, and how often the subjects were right at each."""
 
     names: list[tuple[str, str]]  # of the effect, and of the level
-    of_trial: np.ndarray  # [effect, trial]: an index of `names`, or their count for none
+    cells: np.ndarray  # [trial]: a number for its combination of levels
+    members: np.ndarray  # [cell, level]: whether the cell's trials count towards the level
     trials: np.ndarray
     observed: np.ndarray
 
@@ -52,29 +53,32 @@ def levels_of(choices: Choices) -> Levels:
         distinct, index = np.unique(level[kept], return_inverse=True)
         out[kept] = len(names) + index
         names += [(effect, label(k)) for k in distinct]
-    of_trial[of_trial < 0] = len(names)
-    trials, right = _tally(of_trial, taken_items(rows) == rows["answer"], 0, (1, len(names)))[:, 0]
-    return Levels(names, of_trial, trials, 100 * right / trials)
+    keys = np.ravel_multi_index(tuple(of_trial + 1), (len(names) + 1,) * len(EFFECTS))
+    _, first, cells = np.unique(keys, return_index=True, return_inverse=True)
+    members = (of_trial[:, first, None] == np.arange(len(names))).any(axis=0)
+    trials, right = _tally(rows, cells, (1, len(first)))[:, 0] @ members
+    return Levels(names, cells, members, trials, 100 * right / trials)
 
 
 def check(likelihood: Likelihood, levels: Levels, draws: np.ndarray) -> pd.DataFrame:
     """`draws[subject, draw]` are from the posterior. Each replicate runs every subject once."""
     choices, count = likelihood.choices, likelihood.effort.replicates
-    who, shape = np.tile(np.arange(len(choices)), count), (count, len(levels.names))
+    who, shape = np.tile(np.arange(len(choices)), count), (count, len(levels.members))
     points = draws[:, :count].transpose(1, 0, 2).reshape(len(who), -1)
+    before, offsets = choices.starts[who] - 1, np.repeat(np.arange(count), len(choices)) * shape[1]
 
     def tally(rows: np.ndarray) -> np.ndarray:
-        replicate, subject = np.divmod(rows["agent"] - 1, len(choices))
-        of_trial = levels.of_trial[:, choices.starts[subject] + rows["trial"] - 1]
-        return _tally(of_trial, taken_items(rows) == rows["answer"], replicate, shape)
+        run = rows["agent"] - 1
+        return _tally(rows, levels.cells[before[run] + rows["trial"]] + offsets[run], shape)
 
-    trials, right = np.sum(list(likelihood.simulate(who, points, SEED + 2, tally)), axis=0)
+    tallies = np.sum(list(likelihood.simulate(who, points, SEED + 2, tally)), axis=0)
+    trials, right = tallies @ levels.members
     shares = pd.DataFrame(100 * right / np.where(trials, trials, np.nan))
     mean = shares.mean().to_numpy()
     # A few replicates can understate the spread, which is at least that of independent choices.
     steadied = (mean * levels.trials + 100) / (levels.trials + 2)
     spread = np.fmax(shares.std().to_numpy(), np.sqrt(steadied * (100 - steadied) / levels.trials))
-    allowed = np.fmax(-ndtri(FALSE_ALARMS / 2 / max(shape[1], 1)) * spread, LEAST_MISS)
+    allowed = np.fmax(-ndtri(FALSE_ALARMS / 2 / max(len(mean), 1)) * spread, LEAST_MISS)
     table = pd.DataFrame(levels.names, columns=["effect", "level"]).assign(
         model=likelihood.candidate.name,
         observed=levels.observed,
@@ -86,11 +90,8 @@ def check(likelihood: Likelihood, levels: Levels, draws: np.ndarray) -> pd.DataF
     return table[COLUMNS]
 
 
-def _tally(
-    of_trial: np.ndarray, right: np.ndarray, replicate: np.ndarray | int, shape: tuple[int, int]
-) -> np.ndarray:
-    """[trials or right answers, replicate, level]."""
-    cells = 2 * (replicate * (shape[1] + 1) + of_trial) + right
-    counts = np.bincount(cells.ravel(), minlength=2 * shape[0] * (shape[1] + 1))
-    counts = counts.reshape(shape[0], -1, 2)[:, :-1]
+def _tally(rows: np.ndarray, cells: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """[trials or right answers, replicate, cell]. Each row's cell counts on through replicates."""
+    right, size = taken_items(rows) == rows["answer"], shape[0] * shape[1]
+    counts = np.bincount(2 * cells + right, minlength=2 * size).reshape(*shape, 2)
     return np.array([counts.sum(axis=2), counts[..., 1]])

@@ -20,9 +20,10 @@ from tiapp.analysis.fitting.population import (
 )
 from tiapp.analysis.fitting.space import even_points
 
-_ROUNDS = (1, 1, 1, 2)  # the size of each
-_MORE_ROUNDS = (2, 3, 5)  # while over a twentieth of the subjects have too few effective draws
+_ROUNDS = (1, 1, 2, 2, 4)  # the size of each
+_MORE_ROUNDS = (4, 6, 10)  # while over a twentieth of the subjects have too few effective draws
 _ENOUGH = 50
+_NEAR_NORMAL = 0.4  # if this share of the draws is effective, sampling ends early
 _MOST_FOR_MORE = 300  # subjects, since every draw is kept in memory
 _WIDER = 1.25  # draws spread further than the posterior, so that its tails are not missed
 _KEPT = 400  # draws of each subject's posterior
@@ -66,8 +67,10 @@ def fit_group(
     affordable = effort.closer and effort.particles == 1 and len(who) <= _MOST_FOR_MORE
     more = _MORE_ROUNDS if affordable else ()
     for number, share in enumerate(_ROUNDS + more):
-        if number >= len(_ROUNDS) and np.quantile(_effective(weights), 0.05) > _ENOUGH:
-            break
+        if number >= 2:
+            wanted = _NEAR_NORMAL * weights.shape[1] if number < len(_ROUNDS) else _ENOUGH
+            if np.quantile(_effective(weights), 0.05) > wanted:
+                break
         expected = np.linalg.inv(population.covariances)
         covariances = np.linalg.inv(information + expected)
         if proposals:
@@ -77,14 +80,14 @@ def fit_group(
             means = (covariances @ pulled)[..., 0]
         roots = np.linalg.cholesky(covariances)
         new = [
-            _Proposal(means, _WIDER * roots, share * runs - share * runs // 6),
-            _Proposal(means, 2 * _WIDER * roots, share * runs // 6),
+            _Proposal(means, _WIDER * roots, share * runs - max(1, share * runs // 6)),
+            _Proposal(means, 2 * _WIDER * roots, max(1, share * runs // 6)),
         ]
         if not proposals and likelihood.candidate.own and likelihood.is_all_or_none:
             for width in (0.003, 0.02, 0.1):  # its peak has no curvature, and may be narrow
                 own = np.diag(np.arange(size) < likelihood.candidate.own) / width**2
                 near = np.linalg.cholesky(np.linalg.inv(information + expected + own))
-                new.append(_Proposal(best, near, runs))
+                new.append(_Proposal(best, near, 2 * runs))
         drawn, found = _draw(likelihood, who, new, random)
         proposals += new
         densities = np.c_[
@@ -94,7 +97,7 @@ def fit_group(
         top = heights.max(axis=1)
         logs = (heights - top[:, None] - densities).astype(np.float32)
         logs -= np.log(_habit_sets(likelihood))
-        population = fit_population(points, logs, population.peak, 5 if share == 1 else 20)
+        population = fit_population(points, logs, population.peak, 20 if number else 5)
         weights, held_out = normalised(logs + _t_density(points, population, freedom))
     evidence = population.evidence if len(who) > 1 else held_out
     likeliest = np.clip(points[np.arange(len(who)), :, heights.argmax(axis=1)], 0, 1).astype(float)

@@ -30,7 +30,7 @@ class Effort:
     starts: int = 3  # of the climbs
     steps: int = 40  # in a climb, at most
     closer: int = 16  # times as many points in the close search; 0 for none
-    draws: int = 96  # runs of the model in each round of sampling the posterior
+    draws: int = 48  # runs of the model in the first round of sampling the posterior
     habit_sets: int = 4  # sets of habits scored on each of those runs
     replicates: int = 50  # free runs, for the checks
     particles: int = 1
@@ -39,13 +39,13 @@ class Effort:
 
 
 _SLOW = Effort(scan=8, starts=1, closer=0, habit_sets=16)
-_HIDDEN = replace(_SLOW, steps=8, closer=4, draws=24, particles=16, final_particles=256)
-_PLAIN = replace(_SLOW, steps=12, draws=12, replicates=10, chunk=2_000)  # not compiled
+_HIDDEN = replace(_SLOW, steps=8, closer=4, draws=12, particles=16, final_particles=256)
+_PLAIN = replace(_SLOW, steps=12, draws=6, replicates=10, chunk=2_000)  # not compiled
 _NETWORK = replace(
     _SLOW,
     scan=6,
     steps=3,
-    draws=6,
+    draws=3,
     habit_sets=32,
     replicates=4,
     particles=2,

@@ -21,7 +21,7 @@ from tiapp.engine.cancellation import Cancel
 # A smooth likelihood needs only a rough start, since the group fit then finds its own way.
 _LIGHT = {"scan": 8, "starts": 1, "steps": 6, "closer": 0}
 # Only a baseline can do with fewer draws. They would understate a model's evidence.
-_LIGHTER = _LIGHT | {"draws": 30, "habit_sets": 2}
+_LIGHTER = _LIGHT | {"draws": 15, "habit_sets": 2}
 _WIDEST = 6  # the largest study over the smallest, of those that share one fit
 
 
