@@ -1,6 +1,7 @@
 """Fitting: likelihoods worked by hand, the search against a grid, and recovery by simulation."""
 
 import math
+import re
 import threading
 from pathlib import Path
 
@@ -125,7 +126,7 @@ def test_a_users_model_is_fitted_or_told_what_it_lacks(own_models):
     held = NO_HABITS | {"decoder": "input-codes"}
     fits = tiapp.fit(trials, ["mostly", "silent", "ca3"], set=held)
     assert fits.values(1, "mostly") == {"left": approx(lefts, abs=5e-3), **NO_HABITS}
-    assert "Give it a `chances`" in fits.remarks[0] and "ca3 cannot be fitted" in fits.remarks[1]
+    assert re.search("Give it a `chances`.* ca3 cannot be fitted", " ".join(fits.notes))
     assert "mostly" in fitting.fittable_models() and "silent" not in fitting.fittable_models()
 
 

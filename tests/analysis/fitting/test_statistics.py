@@ -137,7 +137,7 @@ def test_parameters_are_held_tied_and_bounded():
     fits = tiapp.fit(trials, ["q-learning", "rl-elo"], set=settings | {"q-learning.beta": 2})
     slow, tied = (fits.fits[fits.fits.model == name] for name in fits.models)
     assert slow.alpha.tolist() == [0.01, 0.01] and slow.at_bound.str.contains("alpha").all()
-    assert "q-learning, of 2 subjects: at a bound, alpha in 2." in fits.cautions
+    assert "may lie beyond: Learning rate α in 2 subjects." in fits.cautions[0]
     assert (tied.alpha == tied.beta).all() and (tied.free_parameters == 3).all()
     assert (fits.fits.lapse == 0.1).all()
 
@@ -177,14 +177,14 @@ def test_rows_expanded_from_counts_are_not_taken_for_trials():
         tiapp.fit(counts, ["rl-elo"])
     chosen, refusals = candidates(Choices(read_trials(counts)), None, {})
     assert "rule-stack" in [each.name for each in chosen]
-    assert [each.split()[0] for each in refusals] == ["labelling"]
+    assert list(refusals) == ["labelling"]
 
 
 def test_a_model_that_fitting_makes_worse_gets_values_that_match_the_accuracy():
     trials = read_trials(tiapp.run(SHORT, model="rl-elo", set={"alpha": 3.0}, agents=4).trials)
     fits = tiapp.fit(trials, ["betasort", "rl-elo"], set=NO_HABITS)
     assert set(fits.matched.model) == {"betasort"} and "matched.csv" in fits.cautions[0]
-    assert ["matched.csv" in methods.caution(fits, name) for name in fits.models] == [True, False]
+    assert ["matched.csv" in fits.caution(name) for name in fits.models] == [True, False]
     likeliest, matched = (
         put_through(trials, "betasort", lambda a, m=m: fits.values(a, "betasort", m))["trials"]
         for m in (False, True)

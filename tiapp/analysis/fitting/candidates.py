@@ -126,21 +126,34 @@ def usual_free(parameter: Parameter, model: Model) -> Free | None:
 
 def candidates(
     choices: Choices, names: Sequence[str] | None, settings: Mapping[str, Any]
-) -> tuple[list[Candidate], list[str]]:
+) -> tuple[list[Candidate], dict[str, str]]:
     """The baselines and the models to fit, and why each other model is left out."""
     asked = [names] if isinstance(names, str) else names or ["all"]
     every = (each for name in asked for each in (model_names() if name == "all" else [name]))
     models = [get_model(name) for name in dict.fromkeys(every) if name not in BASELINES]
-    found, refusals = [], []
+    found, refusals = [], {}
     for model, own in zip(models, settings_by_model(models, settings), strict=True):
         candidate = _candidate(model, own, choices)
         if not (obstacle := _obstacle(candidate, choices, named := model.name in asked)):
             found.append(candidate)
         elif named or obstacle != _NEEDS_ORDER:  # the headline says that once, for them all
-            refusals.append(f"{model.name} cannot be fitted: {obstacle}")
+            refusals[model.name] = obstacle
     if models and not found:
-        raise UserError(f"{' '.join(refusals)} Choose another model, or name none to fit them all.")
+        why = " ".join(refusal_notes(refusals))
+        raise UserError(f"{why} Choose another model, or name none to fit them all.")
     return _baselines(choices, settings) + found, refusals
+
+
+def refusal_notes(refusals: Mapping[str, str]) -> list[str]:
+    return [f"{name} cannot be fitted: {obstacle}" for name, obstacle in refusals.items()]
+
+
+def missing_chances(model: Model, values: Mapping[str, Any]) -> str | None:
+    """Why a model with these values has no likelihood on any trials."""
+    if model.states_chances(model.defaults() | values):
+        return None
+    cure = "Set decoder=forecast." if model.built_in else "Give it a `chances` method."
+    return f"it does not state the chance of each choice. {cure}"
 
 
 def obstacle_to(name: str, choices: Choices) -> str | None:
@@ -179,9 +192,8 @@ def _baselines(choices: Choices, settings: Mapping[str, Any]) -> list[Candidate]
 
 def _obstacle(candidate: Candidate, choices: Choices, named: bool) -> str | None:
     model = candidate.model
-    if not model.states_chances(model.defaults() | candidate.held):
-        cure = "Set decoder=forecast." if model.built_in else "Give it a `chances` method."
-        return f"it does not state the chance of each choice. {cure}"
+    if obstacle := missing_chances(model, candidate.held):
+        return obstacle
     if not choices.in_order and model.defines("learn"):
         return _NEEDS_ORDER
     if model.needs_compiling and not named:

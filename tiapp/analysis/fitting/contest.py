@@ -53,8 +53,8 @@ def fit(
     """
     choices = Choices(read_trials(trials).with_feedback(feedback))
     chosen, refusals = candidates(choices, models, set or {})
-    stacks, on_stacks = fit_stacks(choices.trials)
-    fits, levels = Fits(choices, {}, stacks, [*refusals, *on_stacks], False), levels_of(choices)
+    stacks, stack_notes = fit_stacks(choices.trials)
+    fits, levels = Fits(choices, {}, stacks, stack_notes, refusals, False), levels_of(choices)
 
     def work(likelihood: Likelihood, advance: Advance) -> ModelFit:
         return fit_model(likelihood, levels, advance)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tiapp.analysis.fitting import checks, plots, tables, wording
+from tiapp.analysis.fitting.candidates import refusal_notes
 from tiapp.analysis.fitting.choices import Choices
 from tiapp.analysis.fitting.model_fit import ModelFit
 from tiapp.analysis.fitting.report import REPORT_FILE, report
@@ -35,7 +36,8 @@ class Fits:
     choices: Choices
     results: dict[str, ModelFit]  # by name: the baselines, and then the models
     stacks: pd.DataFrame  # a row for each subject and correct rule stack; none without triads
-    remarks: list[str]  # on the models that were left out, and on the stacks
+    stack_notes: list[str]
+    refusals: dict[str, str]  # each model that was left out, and why
     complete: bool
     only: str | None = None  # the one subject that the tables cover, if not all
 
@@ -70,16 +72,22 @@ class Fits:
         told = wording.headline(self.comparison, shown, len(self.subjects))
         return told if self.choices.in_order else f"{wording.UNORDERED} {told}"
 
+    def caution(self, model: str) -> str:
+        """Which of this model's estimates are at a bound, undetermined or rough."""
+        return wording.caution(self.results[model], self._who)
+
     @cached_property
     def cautions(self) -> list[str]:
         """For each model, the parameters that ended on a bound or were not determined."""
-        return list(wording.cautions([self.results[name] for name in self.models]))
+        found = {name: self.caution(name) for name in self.models}
+        return [f"{name}: {caution}" for name, caution in found.items() if caution]
 
     @cached_property
     def notes(self) -> list[str]:
         """What was assumed, each model's method, the models left out, and the cautions."""
         methods = (each.description for each in self.results.values())
-        return [*wording.on_trials(self.choices), *methods, *self.remarks, *self.cautions]
+        others = [*refusal_notes(self.refusals), *self.stack_notes, *self.cautions]
+        return [*wording.on_trials(self.choices), *methods, *others]
 
     @cached_property
     def fits(self) -> pd.DataFrame:

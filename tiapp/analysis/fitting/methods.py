@@ -36,50 +36,23 @@ def methods(fits: "Fits", recovery: "Recovery | None" = None) -> list[str]:
             f"the fitted population of each of {_titles(each.index)}. They were refitted with "
             "those models and the baselines by maximum likelihood, and assigned by BIC."
         )
-    sentences += [remark for remark in fits.remarks if remark.startswith("Rule stacks")]
+    sentences += fits.stack_notes
     return [" ".join(sentences), " ".join(_parameters(fits))]
 
 
 def left_out(fits: "Fits") -> list[str]:
     """Why models were not fitted: a sentence for each reason."""
     reasons: dict[str, list[str]] = {}
-    for remark in fits.remarks:
-        if found := re.fullmatch(r"(\S+) cannot be fitted: (.*)", remark):
-            reasons.setdefault(found[2], []).append(found[1])
+    for name, reason in fits.refusals.items():
+        reasons.setdefault(reason, []).append(name)
     return [f"{_titles(names)}: {reason}" for reason, names in reasons.items()]
-
-
-def caution(fits: "Fits", model: str) -> str:
-    """Which of this model's estimates, for these subjects, are at a bound, unknown or rough."""
-    result, covered = fits.results[model], np.isin(fits.choices.agents, fits.subjects)
-    titles, found = [free.parameter.title for free in result.candidate.free], []
-    many = len(fits.subjects) > 1
-    for label, marked in (
-        (
-            "Some values are at an end of their range, and the truth may lie beyond:",
-            result.at_bound,
-        ),
-        ("The choices do not determine", result.undetermined),
-    ):
-        counts = zip(titles, marked[covered].sum(axis=0), strict=True)
-        if parts := [f"{t} in {counted(n, 'subject')}" if many else t for t, n in counts if n]:
-            found.append(f"{label} {listed(parts)}.")
-    if rough := int((result.effective[covered] < wording.FEW_DRAWS).sum()):
-        whose = f" for {counted(rough, 'subject')}" * many
-        found.append(f"The intervals are rough{whose}, as they rest on few samples.")
-    if result.matched is not None:
-        found.append(
-            "Choosing for itself, it is further from the subjects with its most likely values "
-            "than with its defaults. To run it, take the values in matched.csv."
-        )
-    return " ".join(found)
 
 
 def warnings(fits: "Fits") -> list[str]:
     """What belongs beside the headline: what was assumed, and the best model's cautions."""
     found = [fits.trials.feedback] if fits.trials.reward_assumed.any() else []
     for best in fits.comparison["model"][:1]:
-        if own := caution(fits, best):
+        if own := fits.caution(best):
             found.append(f"For {title_of(best)}, {own[0].lower()}{own[1:]}")
     return found
 
@@ -108,7 +81,7 @@ def _estimation(fits: "Fits") -> Iterator[str]:
     yield f"The likelihood was {_by_model(fits, how)}."
     yield (
         "Each subject’s maximum likelihood values were found by a scan of the parameters’ ranges "
-        "followed by local search, and give AIC and BIC."
+        "and local searches from its best points, and give AIC and BIC."
     )
     whose = "a population of its group" if len(set(fits.choices.groups)) > 1 else "one population"
     if len(fits.choices) > 1:

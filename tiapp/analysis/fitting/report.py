@@ -55,7 +55,7 @@ def _whom(fits: "Fits") -> str:
 
 def _estimates(fits: "Fits", model: str) -> list[Part]:
     main = listings.population if fits.subjects[1:] else listings.estimates
-    parts = [Part("", table=main(fits, model), caution=methods.caution(fits, model))]
+    parts = [Part("", table=main(fits, model), caution=fits.caution(model))]
     if len(fits.differences):
         parts.append(Part("Differences between groups", table=listings.differences(fits, model)))
     return parts

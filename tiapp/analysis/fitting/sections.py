@@ -65,7 +65,7 @@ class Sections:
     def _estimates(self) -> Iterator[Part]:
         fits, model = self.fits, self.models[0]
         is_best = model == fits.comparison["model"][0]  # so its caution is beside the headline
-        title, caution = model_label(model), "" if is_best else methods.caution(fits, model)
+        title, caution = model_label(model), "" if is_best else fits.caution(model)
         if not fits.results[model].candidate.free:
             yield Part(title, "It has no parameter to estimate.")
             return
@@ -125,7 +125,7 @@ class Sections:
         yield Part(f"Each subject under {title_of(model)}", "", listings.most_likely(fits, model))
 
     def _stacks(self) -> Iterator[Part]:
-        about = " ".join(note for note in self.fits.remarks if note.startswith("Rule stacks"))
+        about = " ".join(self.fits.stack_notes)
         yield Part("", about, None, [plots.stack_chart(self.fits.stacks)])
         yield Part("", "", listings.stacks(self.fits))
 

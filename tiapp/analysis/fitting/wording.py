@@ -1,7 +1,8 @@
 """A fit in words: its headline, and what a reader must know before trusting it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from tiapp.analysis.fitting.candidates import CHANCE, title_of
@@ -12,7 +13,7 @@ from tiapp.models import BASELINES
 from tiapp.words import counted, listed
 
 CLEAR = 0.9  # the exceedance, or a lone subject's chance of following it, of a clear winner
-FEW_DRAWS = 10
+_FEW_DRAWS = 10
 _PLACES = {
     "learning": "on trials {}",
     "distance": "at distance {}",
@@ -69,23 +70,23 @@ def on_trials(choices: Choices) -> Iterator[str]:
         yield f"Left out for making no free choice: {counted(idle, 'subject')}."
 
 
-def cautions(results: Sequence[ModelFit]) -> Iterator[str]:
-    """For each model, which estimates are at a bound, undetermined or rough."""
-    for result in results:
-        name, free, parts = result.candidate.name, result.candidate.free, []
-        for label, marked in (
-            ("at a bound", result.at_bound),
-            ("undetermined", result.undetermined),
-        ):
-            counts = zip(free, marked.sum(axis=0), strict=True)
-            if found := [f"{each.name} in {count:,}" for each, count in counts if count]:
-                parts.append(f"{label}, {listed(found)}")
-        if rough := int((result.effective < FEW_DRAWS).sum()):
-            parts.append(f"intervals rest on under {FEW_DRAWS} effective draws in {rough:,}")
-        if result.matched is not None:
-            yield (
-                f"{name}: choosing for itself, it is further from the subjects with its most "
-                "likely values than with its defaults. To run it, take those in matched.csv."
-            )
-        if parts:
-            yield f"{name}, of {counted(len(result.points), 'subject')}: {'; '.join(parts)}."
+def caution(result: ModelFit, who: np.ndarray) -> str:
+    """Which of a model's estimates, for these subjects, are at a bound, undetermined or rough."""
+    titles, many, found = [each.parameter.title for each in result.candidate.free], len(who) > 1, []
+    marks = {
+        "Some values are at an end of their range, and the truth may lie beyond:": result.at_bound,
+        "The choices do not determine": result.undetermined,
+    }
+    for label, marked in marks.items():
+        counts = zip(titles, marked[who].sum(axis=0), strict=True)
+        if parts := [f"{t} in {counted(n, 'subject')}" if many else t for t, n in counts if n]:
+            found.append(f"{label} {listed(parts)}.")
+    if rough := int((result.effective[who] < _FEW_DRAWS).sum()):
+        whose = f" for {counted(rough, 'subject')}" if many else ""
+        found.append(f"The intervals are rough{whose}, as they rest on few samples.")
+    if result.matched is not None:
+        found.append(
+            "Choosing for itself, it is further from the subjects with its most likely values "
+            "than with its defaults. To run it, take the values in matched.csv."
+        )
+    return " ".join(found)

@@ -21,7 +21,7 @@ HABIT_SHARE = 0.3  # of the spread, since a habit's range reaches far beyond wha
 
 
 @dataclass(frozen=True, eq=False)
-class Population:
+class SimulatedSubjects:
     """Subjects of the design's model, normal round its values along each fitted number's range."""
 
     design: Design  # with no groups

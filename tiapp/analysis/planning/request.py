@@ -6,9 +6,9 @@ from numbers import Integral, Real
 from typing import Any
 
 from tiapp import limits
-from tiapp.analysis.fitting.candidates import settings_by_model
+from tiapp.analysis.fitting.candidates import missing_chances, settings_by_model
 from tiapp.analysis.planning.lengths import scaled, varied_phases
-from tiapp.analysis.planning.populations import Population
+from tiapp.analysis.planning.populations import SimulatedSubjects
 from tiapp.design import (
     Design,
     changed,
@@ -37,7 +37,10 @@ class Request:
     pool: int
     spread: float
     target: float
-    populations: dict[tuple[float, str], dict[str, Population]]  # by scale and model, then group
+    # By scale and model, and then by group:
+    populations: dict[
+        tuple[float, str], dict[str, SimulatedSubjects]
+    ]
     remarks: list[str]
 
     @property
@@ -89,7 +92,7 @@ def request(
         )
     populations = {
         (each, name): {
-            group: Population(_checked(scaled(own, varied, each), pool), spread)
+            group: SimulatedSubjects(_checked(scaled(own, varied, each), pool), spread)
             for group, own in designs[name].items()
         }
         for each in scales
@@ -132,10 +135,8 @@ def _with(design: Design, name: str, values: Mapping[str, Any], remarks: list[st
         remarks += notes
     # No model can tell one item from another, so shuffling them would change nothing.
     design = changed(with_settings(design, values), shuffle_items=False)
-    model = design.model.declaration
-    if not model.states_chances(model.defaults() | design.model.values):
-        cure = "Set decoder=forecast." if model.built_in else "Give it a `chances` method."
-        raise UserError(f"cannot be fitted, as it does not state the chance of each choice. {cure}")
+    if obstacle := missing_chances(design.model.declaration, design.model.values):
+        raise UserError(f"cannot be fitted, as {obstacle}")
     return design
 
 

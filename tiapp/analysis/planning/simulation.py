@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 import pandas as pd
 
-from tiapp.analysis.fitting.candidates import candidates
+from tiapp.analysis.fitting.candidates import candidates, refusal_notes
 from tiapp.analysis.fitting.choices import Choices
 from tiapp.analysis.planning.disagreement import boards_table, tally
 from tiapp.analysis.planning.evidence import fit_pools
@@ -75,7 +75,7 @@ def simulate(asked: Request, jobs: int | None, progress: Progress, cancel: Cance
             choices = Choices(trials)
             chosen, refusals = candidates(choices, asked.models, asked.fit_settings(group))
             if refusals:
-                raise UserError(" ".join(refusals))
+                raise UserError(" ".join(refusal_notes(refusals)))
             pools.append(fit_pools(choices, chosen, asked.subjects, jobs, advance, cancel))
             lengths.append(len(trials.rows) / asked.pool)
             boards += [tally(trials, group)] if scale == asked.usual_scale else []

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 from math import floor
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tiapp.analysis.fitting import title_of
+from tiapp.analysis.fitting.labels import value_text
 from tiapp.analysis.fitting.wording import CLEAR
 from tiapp.analysis.planning.evidence import fitted_sizes
-from tiapp.analysis.planning.populations import Population
+from tiapp.analysis.planning.populations import SimulatedSubjects
 from tiapp.analysis.planning.request import Request
 from tiapp.analysis.planning.studies import STUDIES
 from tiapp.models import BASELINES
@@ -99,17 +99,11 @@ def notes(asked: Request) -> Iterator[str]:
     yield from dict.fromkeys(asked.remarks)
 
 
-def _values(population: Population) -> str:
+def _values(population: SimulatedSubjects) -> str:
     ranges = population.at(dict.fromkeys(population.fitted, np.array([-1.96, 1.96])))
     return "; ".join(
-        f"{each.title} = {_text(population.centre[each.name])}"
+        f"{each.title} = {value_text(population.centre[each.name], 'g')}"
         + (" ({:.2g} to {:.2g})".format(*ranges[each.name]) if each.name in ranges else "")
         for each in population.design.model.declaration.parameters
         if population.centre[each.name] != ""
     )
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return f"{value:g}" if isinstance(value, float) else str(value)
