@@ -32,7 +32,7 @@ def cpm_python():
     return python
 
 
-def run_cpm(trials):
+def run_cpm(trials, hessian):
     columns = {
         "ppt": trials.agent,
         "better": trials.item_1.map("ABCDEFG".index).astype(int),
@@ -43,7 +43,8 @@ def run_cpm(trials):
     with tempfile.TemporaryDirectory() as folder:
         pd.DataFrame(columns).to_csv(Path(folder, "trials.csv"), index=False)
         script = Path(__file__).with_name("fitting_cpm.py")
-        subprocess.run([cpm_python(), "-P", script, folder], check=True, stdout=subprocess.DEVNULL)
+        command = [cpm_python(), "-P", script, folder, hessian]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         return pd.read_csv(Path(folder, "result.csv"))
 
 
@@ -62,19 +63,21 @@ def recovery(found, truth):
 
 def against_cpm(seed):
     trials, truth = population("q-learning", LONG, 20, seed, habits=False)
-    theirs, trials = run_cpm(trials), read_trials(trials)
-    wall, cpu = theirs.wall[0], theirs.cpu[0]
-    job = f"Q-learning, 20 subjects of 1,020 trials, seed {seed}"
-    yield f"{job}: cpm-toolbox", f"{wall:.2f} s ({cpu:.2f} CPU); {recovery(theirs, truth)}"
+    job, walls = f"Q-learning, 20 subjects of 1,020 trials, seed {seed}", []
+    for hessian in ("numdifftools", "finite_differences"):
+        theirs = run_cpm(trials, hessian)
+        walls.append(theirs.wall[0])
+        yield f"{job}: cpm-toolbox, {hessian}", f"{walls[-1]:.2f} s; {recovery(theirs, truth)}"
+    trials = read_trials(trials)
     for label, settings in (("the same two parameters", NO_HABITS), ("with the habits", {})):
         timed(trials.of("1"), ["q-learning"], set=settings)
         fits, ours, used = timed(trials, ["q-learning"], set=settings)
         own = fits.estimates.query("model == 'q-learning'")
         found = own.pivot(index="agent", columns="parameter", values="estimate").loc[fits.subjects]
+        ratios = " and ".join(f"{wall / ours:.1f}" for wall in walls)
         yield (
             f"{job}: tiapp, {label}",
-            f"{ours:.2f} s ({used:.2f} CPU), {wall / ours:.1f} times as fast ({cpu / used:.1f} by "
-            f"CPU); {recovery(found, truth)}",
+            f"{ours:.2f} s ({used:.2f} CPU), {ratios} times as fast; {recovery(found, truth)}",
         )
 
 

@@ -1,8 +1,9 @@
 """Hierarchical Q-learning in cpm-toolbox, run by fitting.py in an environment of its own.
 
-`python fitting_cpm.py FOLDER` fits FOLDER/trials.csv, and writes FOLDER/result.csv with each
-subject's estimates and the time taken. It uses the quickest settings that cpm offers: one chain,
-one start from the prior's mean, a Hessian by finite differences, and at most 20 iterations.
+`python fitting_cpm.py FOLDER HESSIAN` fits FOLDER/trials.csv, and writes FOLDER/result.csv with
+each subject's estimates and the time taken. HESSIAN is cpm's default, "numdifftools", or its
+quickest, "finite_differences". The other settings are the quickest that it offers: one chain, one
+start from the prior's mean, a loose tolerance, and at most 20 iterations.
 """
 
 import sys
@@ -35,7 +36,7 @@ def model(parameters, data):
     return {"dependent": chances(*values, data["better"], data["worse"], data["teaches"])}
 
 
-def fit(trials, iterations):
+def fit(trials, hessian, iterations):
     def value(mean, sd, lower, upper):
         prior = {"prior": "truncated_normal", "args": {"mean": mean, "sd": sd}}
         return Value(value=mean, lower=lower, upper=upper, **prior)
@@ -47,7 +48,7 @@ def fit(trials, iterations):
         minimisation=minimise.LogLikelihood.bernoulli,
         prior=True,
         ppt_identifier="ppt",
-        hessian="finite_differences",
+        hessian=hessian,
         approx_grad=True,
     )
     bayes = EmpiricalBayes(
@@ -57,16 +58,16 @@ def fit(trials, iterations):
     return bayes.fit.groupby("ppt").last()[["alpha", "beta", "iteration"]]
 
 
-def main(folder):
+def main(folder, hessian):
     warnings.simplefilter("ignore")
     trials = pd.read_csv(folder / "trials.csv")
-    fit(trials[trials.ppt <= 2], 1)
+    fit(trials[trials.ppt <= 2], hessian, 1)
     began, used = time.perf_counter(), time.process_time()
-    found = fit(trials, 20)
+    found = fit(trials, hessian, 20)
     found.assign(wall=time.perf_counter() - began, cpu=time.process_time() - used).to_csv(
         folder / "result.csv"
     )
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2])

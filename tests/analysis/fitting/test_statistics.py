@@ -13,9 +13,9 @@ from tests.benchmarks.fitting_checks import shortfalls
 from tests.benchmarks.populations import SHORT, TRIADS, population
 from tests.support import design_of
 from tiapp import Parameter, Subject, UserError, models
-from tiapp.analysis.fitting import methods
 from tiapp.analysis.fitting.candidates import candidates
 from tiapp.analysis.fitting.choices import Choices
+from tiapp.analysis.fitting.likelihood import Likelihood
 from tiapp.analysis.fitting.population import fit_population, prior
 from tiapp.analysis.fitting.selection import select
 from tiapp.data.importing import put_through, read_trials
@@ -232,3 +232,39 @@ def test_a_likelihood_with_many_peaks_is_searched_again():
     trials = population("configural", TRIADS, 24, 8)[0]
     hard = trials[trials.agent.isin([13, 23])]  # one search leaves these on a low peak
     assert shortfalls(hard, "asymmetric-q").max() < 0.5
+
+
+def test_a_peak_beyond_a_jump_is_found_though_the_first_climbs_agree():
+    trials = population("betasort", SHORT, 2, 7)[0]
+    choices = Choices(read_trials(trials))
+    for name, jumps in (("betasort", True), ("q-learning", False)):
+        assert Likelihood(candidates(choices, [name], {})[0][-1], choices, None).has_jumps == jumps
+    assert shortfalls(trials[trials.agent == 1], "betasort", 1500).max() < 0.5
+
+
+class Tiring(Subject):
+    faults = ("It tired.",)
+
+    def start(self):
+        self.count = 0
+
+    def choose(self, board):
+        return -1 if self.count == 15 else board[0]
+
+    def learn(self, board, choice, rewarded):
+        self.count += 1
+
+    def chances(self, board):
+        return [1.0, 1.0]
+
+
+def test_free_runs_that_a_fault_cuts_short_are_reported(monkeypatch):
+    monkeypatch.setattr(models, "_added", {})
+    monkeypatch.setitem(compiling._loops, models.get_model(tiapp.add_model(Tiring)), run_trials)
+    fits = tiapp.fit(simulated("q-learning", 2, [{"trials": 20}]), ["tiring", "q-learning"])
+    assert "its checks lack 25.0% of their trials" in fits.caution("tiring")
+    assert "stopped early" not in fits.caution("q-learning")
+    options = {"subjects": [2], "scale": [1], "pool": 10}
+    plan = tiapp.plan(design_of({"trials": 20}), ["tiring", "q-learning"], **options)
+    [note] = [note for note in plan.notes if "stopped early" in note]
+    assert note.startswith("10 of 10 simulated Tiring subjects") and note.endswith("It tired.")

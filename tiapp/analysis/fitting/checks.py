@@ -60,8 +60,11 @@ def levels_of(choices: Choices) -> Levels:
     return Levels(names, cells, members, trials, 100 * right / trials)
 
 
-def check(likelihood: Likelihood, levels: Levels, draws: np.ndarray) -> pd.DataFrame:
-    """`draws[subject, draw]` are from the posterior. Each replicate runs every subject once."""
+def check(likelihood: Likelihood, levels: Levels, draws: np.ndarray) -> tuple[pd.DataFrame, float]:
+    """The checks, and the share of their trials that a fault kept the model from reaching.
+
+    `draws[subject, draw]` are from the posterior. Each replicate runs every subject once.
+    """
     choices, count = likelihood.choices, likelihood.effort.replicates
     who, shape = np.tile(np.arange(len(choices)), count), (count, len(levels.members))
     points = draws[:, :count].transpose(1, 0, 2).reshape(len(who), -1)
@@ -87,7 +90,7 @@ def check(likelihood: Likelihood, levels: Levels, draws: np.ndarray) -> pd.DataF
         high=np.clip(mean + 1.96 * spread, 0, 100),
         missed=1 - (np.abs(levels.observed - mean) <= allowed),
     )
-    return table[COLUMNS]
+    return table[COLUMNS], 1 - tallies[0].sum() / (count * choices.counts.sum())
 
 
 def _tally(rows: np.ndarray, cells: np.ndarray, shape: tuple[int, int]) -> np.ndarray:

@@ -39,6 +39,7 @@ class ModelFit:
     populations: dict[str, Population]  # by group
     predictions: np.ndarray = field(repr=False)  # [of the choice or of the answer, scored trial]
     checks: pd.DataFrame = field(repr=False)
+    unreached: float  # the share of the checks' trials that faults cut off
 
     @property
     def at_bound(self) -> np.ndarray:
@@ -101,7 +102,7 @@ def fit_model(likelihood: Likelihood, levels: Levels, advance: Callable[[float],
         draws,
         {group: each.population for group, each in groups.items()},
         predictions,
-        check(likelihood, levels, draws),
+        *check(likelihood, levels, draws),
     )
     advance(0.1)
     return fitted

@@ -84,6 +84,11 @@ def caution(result: ModelFit, who: np.ndarray) -> str:
     if rough := int((result.effective[who] < _FEW_DRAWS).sum()):
         whose = f" for {counted(rough, 'subject')}" if many else ""
         found.append(f"The intervals are rough{whose}, as they rest on few samples.")
+    if result.unreached:
+        found.append(
+            f"Choosing for itself, it sometimes stopped early, so its checks lack "
+            f"{result.unreached:.1%} of their trials."
+        )
     if result.matched is not None:
         found.append(
             "Choosing for itself, it is further from the subjects with its most likely values "

@@ -1,6 +1,6 @@
 """The simulated subjects: how they vary, and the trials that they make."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -65,7 +65,13 @@ class SimulatedSubjects:
                 found[name] = free.at(free.unit(self.centre[name]) + width * deviates[name])
         return found
 
-    def simulate(self, count: int, random: np.random.Generator, cancel: Cancel = None) -> Trials:
+    def simulate(
+        self,
+        count: int,
+        random: np.random.Generator,
+        cancel: Cancel = None,
+        on_fault: Callable[[str], None] = lambda fault: None,
+    ) -> Trials:
         """So many subjects, each taken through the design as in a cohort."""
         design, model = self.design, self.design.model.declaration
         first = int(random.integers(1, 2**30))  # an agent's number decides its random streams
@@ -82,6 +88,8 @@ class SimulatedSubjects:
             slicer.run(runner, loop, log, cancel)
             parts.append(log.written().trials.copy())
             parts[-1]["agent"] = index + 1
+            if (fault := log.agents[0]["fault"]) >= 0:
+                on_fault(model.faults[fault])
         rows, agents = np.concatenate(parts), tuple(map(str, range(1, count + 1)))
         recorded, in_force = np.zeros(len(rows), bool), orders(design)
         return Trials(rows, in_force[0], agents, phase_names(design), recorded, orders=in_force)

@@ -38,9 +38,7 @@ class Request:
     spread: float
     target: float
     # By scale and model, and then by group:
-    populations: dict[
-        tuple[float, str], dict[str, SimulatedSubjects]
-    ]
+    populations: dict[tuple[float, str], dict[str, SimulatedSubjects]]
     remarks: list[str]
 
     @property

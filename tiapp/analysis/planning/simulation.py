@@ -1,6 +1,7 @@
 """`plan`: each model's subjects simulated at each length, fitted, and drawn into studies."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -8,7 +9,7 @@ from zlib import crc32
 import numpy as np
 import pandas as pd
 
-from tiapp.analysis.fitting.candidates import candidates, refusal_notes
+from tiapp.analysis.fitting.candidates import candidates, refusal_notes, title_of
 from tiapp.analysis.fitting.choices import Choices
 from tiapp.analysis.planning.disagreement import boards_table, tally
 from tiapp.analysis.planning.evidence import fit_pools
@@ -63,6 +64,7 @@ def simulate(asked: Request, jobs: int | None, progress: Progress, cancel: Cance
     every = (each for groups in asked.populations.values() for each in groups.values())
     whole, done = sum(each.design.most_trials() for each in every), 0
     rows, tallies = [], {}
+    faults: dict[str, list[str]] = {model: [] for model in asked.models}
     for (scale, model), groups in asked.populations.items():
         pools, lengths, boards = [], [], []
         for group, population in groups.items():
@@ -71,7 +73,8 @@ def simulate(asked: Request, jobs: int | None, progress: Progress, cancel: Cance
             def advance(fitted: int, fits: int, done: int = done, size: int = size) -> None:
                 progress(int(100 * (done + size * fitted / fits) / whole), 100)
 
-            trials = population.simulate(asked.pool, _random(asked, model, group), cancel)
+            random = _random(asked, model, group)
+            trials = population.simulate(asked.pool, random, cancel, faults[model].append)
             choices = Choices(trials)
             chosen, refusals = candidates(choices, asked.models, asked.fit_settings(group))
             if refusals:
@@ -90,6 +93,14 @@ def simulate(asked: Request, jobs: int | None, progress: Progress, cancel: Cance
             rows.append(cell | {"trials": round(np.mean(lengths))} | found)
     progress(100, 100)
     rows.sort(key=lambda row: asked.models.index(str(row["true_model"])))
+    simulated = asked.pool * sum(map(len, asked.populations.values())) // len(asked.models)
+    remarks = [
+        f"{len(own):,} of {simulated:,} simulated {title_of(model)} subjects stopped early, and "
+        f"count with the trials that they made. {' '.join(dict.fromkeys(own))}"
+        for model, own in faults.items()
+        if own
+    ]
+    asked = replace(asked, remarks=[*asked.remarks, *remarks])
     return Power(asked, pd.DataFrame(rows), boards_table(tallies))
 
 
