@@ -44,7 +44,8 @@ def run_cpm(trials, hessian):
         pd.DataFrame(columns).to_csv(Path(folder, "trials.csv"), index=False)
         script = Path(__file__).with_name("fitting_cpm.py")
         command = [cpm_python(), "-P", script, folder, hessian]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # more only slow its small sums
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=one_thread)
         return pd.read_csv(Path(folder, "result.csv"))
 
 

@@ -148,7 +148,7 @@ def refusal_notes(refusals: Mapping[str, str]) -> list[str]:
     return [f"{name} cannot be fitted: {obstacle}" for name, obstacle in refusals.items()]
 
 
-def missing_chances(model: Model, values: Mapping[str, Any]) -> str | None:
+def missing_chances(model: Model, values: dict[str, Any]) -> str | None:
     """Why a model with these values has no likelihood on any trials."""
     if model.states_chances(model.defaults() | values):
         return None
