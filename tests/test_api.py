@@ -69,3 +69,14 @@ def test_large_objects_say_briefly_what_they_hold(tmp_path):
         assert words in repr(value)
         assert len(repr(value)) < 150
         assert str(value) == repr(value)
+
+
+def test_a_tilde_is_the_home_folder_for_what_is_saved(tmp_path, monkeypatch):
+    results = tiapp.run(design := design_of({"trials": 9}))
+    monkeypatch.chdir(tmp_path)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    assert tiapp.export(design, "~/run") == tmp_path / "home" / "run"
+    tiapp.import_trials("~/run", "~/again", missing=-99.5, skip=Path("x"), quiet=True)
+    results.to_excel("~/a.xlsx")
+    assert {path.name for path in (tmp_path / "home").iterdir()} >= {"run", "again", "a.xlsx"}

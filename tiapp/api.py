@@ -28,7 +28,7 @@ from tiapp.engine import Session
 from tiapp.errors import UserError
 from tiapp.models import get_model, model_names
 
-Words = str | int | Iterable[str | int]
+Words = str | float | Path | Iterable[str | float | Path]
 Source = Design | str | Path
 
 
@@ -112,9 +112,10 @@ def export(
         bom: Mark the files as UTF-8, for Excel.
         scheduler: The address of a dask cluster to run on.
     """
+    out = Path(out).expanduser()
     exporting.export(
         prepare(design, agents, seed, model, set, sweep, record),
-        Path(out),
+        out,
         jobs=jobs,
         overwrite=overwrite,
         resume=resume,
@@ -122,7 +123,7 @@ def export(
         scheduler=scheduler,
         inputs=[] if isinstance(design, Design) else [Path(design).expanduser()],
     )
-    return Path(out)
+    return out
 
 
 def inspect(
@@ -198,7 +199,7 @@ def import_trials(
         drop_unreadable=drop_unreadable,
     )
     recipe = with_answers(recipe, answers)
-    folder = None if out is None else Path(out)
+    folder = None if out is None else Path(out).expanduser()
     imported = import_file(file, recipe, folder, overwrite=overwrite)
     table, report = imported.trials.table, "\n".join(imported.report())
     table.attrs = {"series": chains_of(imported.trials.series), "report": report}
@@ -256,7 +257,8 @@ def list_presets() -> pd.DataFrame:
 
 
 def _texts(words: Words) -> list[str]:
-    return [str(word) for word in ([words] if isinstance(words, str | int) else words)]
+    plain = _plain(words)
+    return [str(word) for word in (plain if isinstance(plain, list) else [plain])]
 
 
 def _plain(value: Any) -> Any:

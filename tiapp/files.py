@@ -28,6 +28,7 @@ def explained(verb: str, path: Path) -> Iterator[None]:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` only once it is written whole."""
+    path = path.expanduser()
     scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         with explained("write", path):

@@ -26,7 +26,7 @@ def command(
         print("This application comes with its models compiled.")
         return
     if window:
-        _serve(window)
+        _follow(window)
     from tiapp.precompiling import compile_models, compile_portably
 
     with progress_bar("Compiling") as progress:
@@ -34,8 +34,8 @@ def command(
     print(f"The built-in models are compiled, in {folder}")
 
 
-def _serve(window: int) -> None:
-    """Give way to the window that has this process number, and end with it even if it crashes."""
+def _follow(window: int) -> None:
+    """Run at low priority, and end when the window with this process number ends or crashes."""
     import psutil
 
     def watch() -> None:

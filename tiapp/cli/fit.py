@@ -7,14 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tiapp import limits
-from tiapp.cli.options import (
-    Jobs,
-    Out,
-    Overwrite,
-    Plugins,
-    progress_bar,
-    settings_of,
-)
+from tiapp.cli.options import Jobs, Out, Overwrite, Plugins, Words, progress_bar, settings_of
 from tiapp.words import counted
 
 if TYPE_CHECKING:
@@ -39,13 +32,13 @@ def command(
     ],
     out: Out,
     models: Annotated[
-        list[str] | None,
+        Words,
         typer.Option(
             "--model", metavar="NAME", help="A model; by default all but the large networks."
         ),
     ] = None,
     settings: Annotated[
-        list[str] | None,
+        Words,
         typer.Option(
             "--set",
             metavar="KEY=VALUE",

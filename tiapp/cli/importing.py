@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from tiapp.cli.options import Out, Overwrite, pairs
+from tiapp.cli.options import Out, Overwrite, Words, pairs
 
 
 def command(
@@ -16,7 +16,7 @@ def command(
     ],
     out: Out,
     columns: Annotated[
-        list[str] | None,
+        Words,
         typer.Option(
             "--map",
             metavar="FIELD=COLUMN",
@@ -27,14 +27,14 @@ def command(
         ),
     ] = None,
     series: Annotated[
-        list[str] | None,
+        Words,
         typer.Option(
             metavar="CHAIN",
             help='Best first, such as "red > green > blue"; for some trials, "group=b: C > B > A".',
         ),
     ] = None,
     codes: Annotated[
-        list[str] | None,
+        Words,
         typer.Option(
             metavar="FIELD=V1,V2",
             help="Values of choice (left to right), correct (right, wrong), rewarded (yes, no) or "
@@ -49,20 +49,20 @@ def command(
         ),
     ] = None,
     no_feedback: Annotated[
-        list[str] | None, typer.Option(metavar="PHASE", help="A phase that gave no feedback.")
+        Words, typer.Option(metavar="PHASE", help="A phase that gave no feedback.")
     ] = None,
     only: Annotated[
-        list[str] | None,
+        Words,
         typer.Option(metavar="COLUMN=V1,V2,...", help="Keep only rows with one of these values."),
     ] = None,
     missing: Annotated[
-        list[str] | None, typer.Option(metavar="CODE", help="A cell that stands for no value.")
+        Words, typer.Option(metavar="CODE", help="A cell that stands for no value.")
     ] = None,
     drop_unreadable: Annotated[
         bool, typer.Option("--drop-unreadable", help="Leave out unreadable rows, however many.")
     ] = False,
     skip: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A file to leave out of the pool.")
+        Words, typer.Option(metavar="NAME", help="A file to leave out of the pool.")
     ] = None,
     answers: Annotated[
         Path | None,
@@ -93,11 +93,11 @@ def command(
         print(f"Warning: {warning}", file=sys.stderr)
 
 
-def _latest(option: str, words: list[str] | None) -> dict[str, str]:
+def _latest(option: str, words: Words) -> dict[str, str]:
     """KEY=VALUE words as a dict. The later of two holds, so that advice can be added at the end."""
     return dict(pair for word in words or () for pair in pairs(option, [word]).items())
 
 
-def _lists(option: str, words: list[str] | None) -> dict[str, list[str]]:
+def _lists(option: str, words: Words) -> dict[str, list[str]]:
     """KEY=V1,V2 words as a dict."""
     return {key: [*map(str.strip, text.split(","))] for key, text in _latest(option, words).items()}

@@ -10,6 +10,8 @@ import typer
 from tiapp import limits
 from tiapp.errors import UserError
 
+Words = list[str] | None  # an option that may be given more than once
+DesignName = Annotated[str, typer.Argument(help="A design file or a preset's name.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results.")]
 Jobs = Annotated[
@@ -32,7 +34,7 @@ Plugins = Annotated[
 ]
 
 
-def pairs(option: str, words: list[str] | None) -> dict[str, str]:
+def pairs(option: str, words: Words) -> dict[str, str]:
     """KEY=VALUE words as a dict."""
     found: dict[str, str] = {}
     for word in words or ():
@@ -53,7 +55,7 @@ def value_of(text: str) -> Any:
     return {"true": True, "false": False}.get(text.lower(), text)
 
 
-def settings_of(words: list[str] | None) -> dict[str, Any]:
+def settings_of(words: Words) -> dict[str, Any]:
     """The values given with --set, by key."""
     return {key: value_of(text) for key, text in pairs("--set", words).items()}
 

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tiapp.cli.options import (
+    DesignName,
     Jobs,
     Out,
     Overwrite,
     Plugins,
+    Words,
     progress_bar,
     settings_of,
     value_of,
@@ -20,10 +22,10 @@ if TYPE_CHECKING:
 
 
 def command(
-    design: Annotated[str, typer.Argument(help="A design file, or a preset's name.")],
+    design: DesignName,
     out: Out,
     models: Annotated[
-        list[str] | None,
+        Words,
         typer.Option("--model", metavar="NAME", help="A model that may be true. Give two or more."),
     ] = None,
     subjects: Annotated[
@@ -35,13 +37,13 @@ def command(
         typer.Option(metavar="X,X", help="What to multiply the trials by; by default 0.5,1,2."),
     ] = None,
     phases: Annotated[
-        list[str] | None,
+        Words,
         typer.Option(
             "--phase", metavar="NAME", help="A phase to scale; by default all with no criterion."
         ),
     ] = None,
     settings: Annotated[
-        list[str] | None,
+        Words,
         typer.Option(
             "--set",
             metavar="KEY=VALUE",

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tiapp.cli.options import Jobs, Overwrite, Plugins, progress_bar
+from tiapp.cli.options import Jobs, Overwrite, Plugins, Words, progress_bar
 from tiapp.errors import UserError, prefixed, require_known
 
 if TYPE_CHECKING:
@@ -16,13 +16,13 @@ def command(
     source: Annotated[str, typer.Argument(help="A design, a preset, or a folder of results.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="A name ending .pdf, .svg or .png.")],
     effects: Annotated[
-        list[str] | None,
+        Words,
         typer.Option("--effect", metavar="NAME", help="One for each panel; learning by default."),
     ] = None,
     agents: Annotated[int | None, typer.Option(help="Agents in each group and cell.")] = None,
-    by: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Split by this.")] = None,
+    by: Annotated[Words, typer.Option(metavar="COLUMN", help="Split by this.")] = None,
     phases: Annotated[
-        list[str] | None, typer.Option("--phase", metavar="NAME", help="Count this phase.")
+        Words, typer.Option("--phase", metavar="NAME", help="Count this phase.")
     ] = None,
     pool: Annotated[bool, typer.Option("--pool", help="Draw the groups as one.")] = False,
     align: Annotated[

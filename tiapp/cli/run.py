@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tiapp.cli.options import (
+    DesignName,
     Jobs,
     Out,
     Overwrite,
     Plugins,
+    Words,
     pairs,
     progress_bar,
     settings_of,
@@ -27,7 +29,7 @@ _RESUME = " Repeat the command with --resume to finish."
 
 
 def command(
-    design: Annotated[str, typer.Argument(help="A design file or a preset's name.")],
+    design: DesignName,
     out: Out,
     agents: Annotated[
         int | None, typer.Option(help="Agents in each group and cell of a sweep.")
@@ -36,12 +38,10 @@ def command(
     jobs: Jobs = None,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="Use another model.")] = None,
     settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Such as tau=0.1 or P3.trials=400."),
+        Words, typer.Option("--set", metavar="KEY=VALUE", help="Such as tau=0.1 or P3.trials=400.")
     ] = None,
     sweep: Annotated[
-        list[str] | None,
-        typer.Option(metavar="KEY=V1,V2,...", help="Try each value. KEY may also be model."),
+        Words, typer.Option(metavar="KEY=V1,V2,...", help="Try each value. KEY may also be model.")
     ] = None,
     record: Annotated[
         str | None,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tiapp.cli.options import Jobs, Overwrite, Plugins, progress_bar, settings_of
+from tiapp.cli.options import Jobs, Overwrite, Plugins, Words, progress_bar, settings_of
 
 if TYPE_CHECKING:
     from tiapp.analysis.scoreboard import Scoreboard
@@ -20,10 +20,10 @@ unmarked absent. A dash does not apply. Every model has the same training, not i
 
 def command(
     models: Annotated[
-        list[str] | None, typer.Option("--model", metavar="NAME", help="A model; all by default.")
+        Words, typer.Option("--model", metavar="NAME", help="A model; all by default.")
     ] = None,
     settings: Annotated[
-        list[str] | None,
+        Words,
         typer.Option(
             "--set",
             metavar="KEY=VALUE",

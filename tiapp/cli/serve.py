@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tiapp.cli.options import Out, Overwrite, Plugins
+from tiapp.cli.options import DesignName, Out, Overwrite, Plugins
 
 if TYPE_CHECKING:
     from tiapp.participants.lab_class import LabClass
@@ -18,7 +18,7 @@ _REPORT_SECONDS = 1.0
 
 
 def command(
-    design: Annotated[str, typer.Argument(help="A design file or a preset's name.")],
+    design: DesignName,
     out: Out,
     host: Annotated[
         str,

@@ -19,6 +19,7 @@ def words(codes: np.ndarray, labels: Sequence[str]) -> pd.Categorical:
 
 
 def whole(values: np.ndarray, undefined: np.ndarray) -> pd.arrays.IntegerArray:
+    """Whole numbers, with an empty cell wherever they are `undefined`."""
     return pd.arrays.IntegerArray(np.ascontiguousarray(values), undefined)
 
 

@@ -69,6 +69,7 @@ class Summary:
 
 
 def encode(frames: Frames, dialect: Dialect) -> Part:
+    """Some agents' tables as CSV, with their counts."""
     agents = frames["agents"]
     faults = agents["fault"].value_counts() if "fault" in agents else {}
     return Part(
@@ -182,7 +183,7 @@ def _starting_point(
     folder: Folder, fresh: Summary, overwrite: bool, resume: bool
 ) -> Summary | None:
     """Where the run goes on from, or None if it has finished."""
-    folder.earlier()
+    folder.earlier()  # reads the record, and refuses a folder that cannot be written to
     if resume and is_unfinished(folder.path):
         return _saved_progress(folder, fresh)
     if resume and not overwrite and (settings := folder.finished()):
@@ -250,6 +251,8 @@ def _checksum(table: Path) -> str:
 
 
 class _Writer:
+    """Appends to a run's incomplete tables, and records how far they go."""
+
     def __init__(self, folder: Folder, summary: Summary) -> None:
         self._folder, self.summary, self._saved = folder, summary, summary
         self._written = deepcopy(summary)  # with the rows of an agent that is not whole

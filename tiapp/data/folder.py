@@ -71,7 +71,7 @@ class Folder:
         inputs: Iterable[Path] = (),
         keep: Iterable[str] = (),
     ) -> None:
-        self.path, self.job, self.names = Path(path), job, list(names)
+        self.path, self.job, self.names = Path(path).expanduser(), job, list(names)
         self._inputs, self.keep = list(inputs), set(keep)
         self._marker = f"{job}.incomplete.txt"
         self._record = Record()

@@ -6,6 +6,7 @@ import pytest
 import tiapp
 from tests.data.importing.laboratories import experiment
 from tiapp.data.importing import Question, Recipe, import_file, with_answers
+from tiapp.data.writing import write_table
 
 
 @pytest.fixture(scope="module")
@@ -182,3 +183,66 @@ def test_the_subject_in_a_file_name_can_be_reused_on_one_later_day(read, truth, 
     assert_true(read(files), truth)
     saved = Recipe(columns={"agent": "subject in file name"})
     assert import_file(tmp_path, saved).trials.agents == ("s0", "s1", "s2", "s3")
+
+
+def with_accuracy(truth, right):
+    """The same boards, on which just the trials marked `right` go well."""
+    chosen = truth.better.where(right, truth.worse)
+    return truth.assign(right_choice=1 * right, chosen=chosen, took_left=chosen == truth.left)
+
+
+def test_a_group_at_chance_does_not_bear_out_the_natural_order(read):
+    truth = experiment("counterbalanced", 1)
+    truth = with_accuracy(truth, (truth.group == "one") | (truth.trial % 2 == 0))
+    assert_true(read(written(truth, group=truth.group), "reversed for group “two”"), truth)
+    guessing = truth[truth.group == "two"]
+    assert_true(read(written(guessing), "is E > D"), guessing)
+
+
+def test_a_short_result_may_be_a_side(read, truth):
+    short = truth[:16]
+    table = written(short, choice=None, Result=short.took_left * 1)
+    assert_true(read(table, "“1” for the first"), short)
+
+
+def test_an_inverted_reward_does_not_turn_the_series_over(read, truth):
+    short = with_accuracy(truth[:48], truth.trial[:48] % 3 > 0)
+    table = written(short, reward=1 - short.right_choice)
+    found = read(table, "0 means a reward")
+    assert_true(found, short)
+    assert found["rewarded"].tolist() == short.right_choice.tolist()
+    assert read(table, "were the right ones")["correct"].tolist() == table.reward.tolist()
+
+
+def test_a_condition_that_comes_in_runs_may_be_a_list_unless_it_names_phases(read, truth):
+    table = written(truth, phase=None, Condition=np.where(truth.trial < 25, "faces", "houses"))
+    assert read(table, "fresh list")["list"].nunique() == 2
+    assert_true(read(table.assign(Condition=truth.phase)), truth)
+
+
+def test_learning_that_starts_over_with_any_column_may_be_a_fresh_list(read, truth):
+    training = truth[truth.phase == "train"]
+    table = written(training, run=training.in_phase // 16)
+    assert "list" not in read(table)
+    place = training.in_phase % 16
+    table["choice"] = with_accuracy(training, (place > 5) | (place % 2 == 1)).chosen
+    assert read(table, "fresh list")["list"].nunique() == 3
+
+
+def test_new_pictures_make_a_session_a_fresh_list(read, truth):
+    day = (1 + truth.trial // 40).astype(str)
+    pictures = {"left_image": truth.left + day + ".png", "right_image": truth.right + day + ".png"}
+    assert read(written(truth, session=day, **pictures))["list"].nunique() == 2
+
+
+def test_a_workbook_beside_its_csv_is_not_counted_twice(truth, tmp_path):
+    written(truth).to_csv(tmp_path / "lab.csv", index=False)
+    write_table(written(truth), tmp_path / "lab.xlsx")
+    with pytest.raises(Question, match=r"lab\.csv and lab\.xlsx hold the very same"):
+        import_file(tmp_path, Recipe())
+    assert_true(import_file(tmp_path, Recipe(skip=["lab.xlsx"])).trials.table, truth)
+
+
+def test_a_reward_of_thousands_is_not_a_reward_of_one(imported):
+    found = imported("pair,choice,reward", "AB,A,500", 'BC,B,"1,000"', "BC,C,0")
+    assert found.trials.table["amount"].tolist() == [500, 1000, 0]

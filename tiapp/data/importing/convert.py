@@ -28,11 +28,10 @@ from tiapp.data.importing.state import ImportState
 from tiapp.data.importing.structure import phases, rows, sessions, subjects
 from tiapp.data.importing.structure.corrections import find_corrections
 from tiapp.data.importing.structure.pools import check_copies, check_files, check_readable
-from tiapp.data.importing.trials import Trials, under_orders
+from tiapp.data.importing.trials import Trials, rearrange, under_orders
 from tiapp.design import Series
 from tiapp.engine.plan import PROBE, REWARD
 from tiapp.engine.run_state import TRIAL
-from tiapp.engine.scoring import taken_items
 from tiapp.errors import UserError
 from tiapp.words import counted
 
@@ -76,7 +75,7 @@ def _steps(state: ImportState) -> Imported:
     check_files(state)
 
     phases.find_phases(state)
-    sessions.find_sessions(state)
+    state.take("session", state.varies_within_subjects)
     rows.check_losses(state)
     subjects.check_subject_column(state)
     subjects.find_groups(state)
@@ -158,12 +157,9 @@ def _with_derived_choices(state: ImportState, made: np.ndarray) -> np.ndarray:
 
 def _shuffle_boards(made: np.ndarray) -> None:
     """Shuffle boards with unrecorded positions, so that a model cannot learn to take the first."""
-    taken = {name: taken_items(made, name) for name in ("position", "intended")}
     boards = np.sort(made["board"].astype(np.uint8)).view(np.int8)  # whatever their listed order
     keys = np.random.default_rng(0).random(boards.shape) + (boards < 0)
-    made["board"] = boards = np.take_along_axis(boards, keys.argsort(), axis=1)
-    for name, item in taken.items():
-        made[name] = position_of(item, boards)
+    rearrange(made, np.take_along_axis(boards, keys.argsort(), axis=1))
 
 
 def _tried(sheet: Sheet, readings: Sequence[Reading]) -> list[Reading]:

@@ -1,9 +1,12 @@
 """Array helpers, and the measures by which a reading is checked against the file."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
-SURE = 3.0  # standard errors
+SURE, LIKELY = 3.0, 1.0  # standard errors beyond chance
+FEWEST_TRIALS = 8  # for a comparison with chance to mean something
 
 
 def combined(*codes: np.ndarray) -> np.ndarray:
@@ -13,13 +16,22 @@ def combined(*codes: np.ndarray) -> np.ndarray:
         kinds = int(each.max(initial=0)) + 2
         if size * kinds > 2**62:
             key, size = pd.factorize(key)[0], len(key)
-        key, size = key * kinds + each + 1, size * kinds
+        key *= kinds
+        key += each + np.int64(1)
+        size *= kinds
     return pd.factorize(key)[0]
 
 
 def first_rows(key: np.ndarray) -> np.ndarray:
     """The first row of each number, where those count up from 0 as `combined` makes them."""
     return np.flatnonzero(np.diff(np.maximum.accumulate(key), prepend=-1))
+
+
+def rows_by_value(part: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    """Each value, and the rows that have it."""
+    order = np.argsort(part, kind="stable")
+    for rows in np.split(order, np.flatnonzero(np.diff(part[order])) + 1):
+        yield int(part[rows[0]]), rows
 
 
 def determines(key: np.ndarray, value: np.ndarray) -> bool:

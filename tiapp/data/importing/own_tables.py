@@ -9,12 +9,14 @@ import numpy as np
 
 from tiapp import limits
 from tiapp.data.importing import values
-from tiapp.data.importing.boards.parsing import distinct_boards, position_of
+from tiapp.data.importing.boards.parsing import distinct_boards
 from tiapp.data.importing.files.pooling import record_path
-from tiapp.data.importing.files.sheet import FILE, Sheet, label
-from tiapp.data.importing.series.evidence import Evidence, Orders, rows_by_value
+from tiapp.data.importing.files.sheet import FILE
+from tiapp.data.importing.measures import rows_by_value
+from tiapp.data.importing.series.evidence import Evidence, Orders
 from tiapp.data.importing.series.ordering import Chains, chains_of, implied_series
 from tiapp.data.importing.state import ImportState
+from tiapp.data.importing.trials import rearrange
 from tiapp.design.series import Series, series_from_text, series_of
 from tiapp.errors import UserError, prefixed
 from tiapp.files import read_text
@@ -33,12 +35,11 @@ def own_orders(state: ImportState, evidence: Evidence) -> tuple[Orders, str]:
         origins.append("from the column “series”")
     distances = np.nan_to_num(state.sheet.numbers("distance")[rows])
     files = sheet.coded(FILE).on(rows) if sheet.pooled else None
-    sources, unrecorded = {label(name): each for name, each in sheet.pooled.items()}, []
+    sources, unrecorded = sheet.sources, []
     for code, own in rows_by_value(np.where(part < 0, files.codes if files else 0, -1)):
-        source = sources[files.values[code]] if files else sheet
-        if code < 0 or not isinstance(source, Sheet):
+        if code < 0:
             continue
-        beside = _recorded_series(source.path)
+        beside = _recorded_series((sources[files.values[code]] if files else sheet).path)
         if fit := next((b for b in beside if _fits(b[1], evidence.on(own), distances[own])), None):
             part[own] = len(found)
             found.append(chains_of(fit[1]))
@@ -111,16 +112,14 @@ def restore(state: ImportState, rows: np.ndarray) -> bool:
     if "intended" in sheet.columns:
         item = sheet.coded("intended").each(state.boards.spelling.find)
         meant = np.where((found := state.boards.position_of(item)[order]) < 0, meant, found)
-    taken = {"position": listed[every, rows["position"]], "intended": listed[every, meant]}
+    rows["intended"] = meant
     placed = np.full((len(rows), 4), -1)
     for k, name in enumerate(("position_1", "position_2", "position_3")):
         if name in sheet.columns:
             placed[every, sheet.coded(name).each(_place)[order]] = listed[:, k]
     boards = placed[:, :3]
     known = bool((np.sort(boards) == np.sort(listed)).all() and boards[:, :2].min() >= 0)
-    rows["board"] = boards = boards if known else listed
-    for name, item in taken.items():
-        rows[name] = position_of(item, boards)
+    rearrange(rows, boards if known else listed)
     return known
 
 

@@ -41,7 +41,6 @@ class ImportState:
         self.sheet, self.recipe = sheet, recipe
         self.columns: Columns = {}
         self.rows = np.arange(len(sheet))
-        self.other_boards: list[Columns] = []  # other columns that tell what was shown
         self.chosen_from: Columns = {}  # other columns of items, if the choices name those
         self.guessed_score = ""  # the column of `flags`, if only its contents suggested it
         self.other_readings: dict[str, Recipe] = {}  # of the choice, should the series not fit

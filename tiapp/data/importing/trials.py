@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from tiapp.data.columns import Columns, trial_columns, whole, words
+from tiapp.data.importing.boards.parsing import position_of
+from tiapp.data.importing.measures import combined, first_rows, rows_by_value
 from tiapp.data.importing.question import Question, Reading
 from tiapp.data.importing.recipe import Recipe
 from tiapp.data.importing.series.ordering import chains_of
@@ -273,9 +275,15 @@ def under_orders(
     boards: np.ndarray,
 ) -> np.ndarray:
     """`function` of each row's board, under the order that `index` gives it."""
-    left, middle, right = boards.T.astype(np.int64)
-    which, keys = pd.factorize(index.astype(np.int64) << 24 | left << 16 | middle << 8 | right + 1)
-    distinct = np.column_stack([keys >> 16 & 255, keys >> 8 & 255, (keys & 255) - 1])
-    parts = pd.Series(keys).groupby(keys >> 24).indices
+    key = combined(index, *boards.T)
+    first = first_rows(key)
+    distinct, parts = boards[first].astype(np.int64), dict(rows_by_value(index[first]))
     found = np.concatenate([function(orders[k], distinct[own]) for k, own in parts.items()])
-    return found[np.argsort(np.concatenate(list(parts.values())))][which]
+    return found[np.argsort(np.concatenate(list(parts.values())))][key]
+
+
+def rearrange(rows: np.ndarray, boards: np.ndarray) -> None:
+    """Put the trials' items in these places, keeping the item that each trial took and intended."""
+    for name in ("position", "intended"):
+        rows[name] = position_of(taken_items(rows, name), boards)
+    rows["board"] = boards

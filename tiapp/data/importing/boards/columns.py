@@ -103,7 +103,6 @@ def _choose_columns(state: ImportState, sample: ImportState, known: Names) -> No
     twins = [each for each in full if _same_boards(sample, first, each, same_places=True)]
     taken = max(twins, key=lambda each: (_holds_ranks(each), each is first))
     state.columns |= taken.columns
-    state.other_boards = [each.columns for each in found if each is not taken]
     for each in found:
         is_aligned = each in twins or all("left" in c.title.casefold() for c in (each, taken))
         if each.is_chosen_from and is_aligned and not taken.is_chosen_from:

@@ -14,7 +14,7 @@ import polars as pl
 from tiapp import limits
 from tiapp.data.folder import Folder, is_same_file
 from tiapp.data.importing.fields import FIELDS, headed
-from tiapp.data.importing.files.sheet import FILE, FILE_SUBJECT, Sheet, label, read_sheet
+from tiapp.data.importing.files.sheet import FILE, FILE_SUBJECT, Sheet, labels, read_sheet
 from tiapp.data.importing.series.ordering import numbered_order
 from tiapp.errors import UserError
 from tiapp.files import WORKBOOKS, encodable, explained
@@ -72,7 +72,7 @@ def without(sheet: Sheet, skip: Sequence[str]) -> Sheet:
 
     def is_skipped(name: str) -> bool:
         path = sheet.path / name
-        spellings = (name, label(name), path.name)
+        spellings = (name, *labels([name]), path.name)
         return any(
             word in spellings or fnmatch(name, word) or is_same_file(Path(word), path)
             for word in skip
@@ -117,17 +117,15 @@ def _tables_in(path: Path, again: bool) -> list[Path]:
 
 def _pooled(folder: Path, files: dict[str, Sheet | UserError]) -> Sheet:
     """The files that could be read, end to end. A column that one lacks is empty on its rows."""
-    sheets = {name: each for name, each in files.items() if isinstance(each, Sheet)}
+    labelled = {label: files[name] for label, name in labels(files).items()}
+    sheets = {label: each for label, each in labelled.items() if isinstance(each, Sheet)}
     if not sheets:
         raise next(iter(files.values()), UserError("Every file is left out. Keep at least one."))  # type: ignore[misc]
-    tables = [sheet.cells for sheet in sheets.values()]
-    labels = [pl.lit(label(name)).alias(FILE) for name in sheets]
+    tables = [s.cells.with_columns(pl.lit(label).alias(FILE)) for label, s in sheets.items()]
     if all(sheet.is_ours for sheet in sheets.values()):
-        tables = _own_tables(tables, labels)
-    cells = pl.concat(
-        [table.with_columns(own) for table, own in zip(tables, labels, strict=True)], how="diagonal"
-    )
-    subjects = {label(name): _SITTING.sub("", label(name)).strip("/_- ") or "1" for name in sheets}
+        tables = _own_tables(tables)
+    cells = pl.concat(tables, how="diagonal")
+    subjects = {label: _SITTING.sub("", label).strip("/_- ") or "1" for label in sheets}
     is_unnamed = not headed(cells.columns, FIELDS["agent"].headings)
     if is_unnamed and any(map(_SITTING.search, subjects)):
         cells = cells.with_columns(pl.col(FILE).replace(subjects).alias(FILE_SUBJECT))
@@ -141,15 +139,11 @@ def _pooled(folder: Path, files: dict[str, Sheet | UserError]) -> Sheet:
     )
 
 
-def _own_tables(tables: list[pl.DataFrame], labels: list[pl.Expr]) -> list[pl.DataFrame]:
+def _own_tables(tables: list[pl.DataFrame]) -> list[pl.DataFrame]:
     """Each of our files holds whole subjects, so a name in two files is two subjects."""
     files = Counter(name for table in tables for name in table["agent"].unique())
     shared = pl.col("agent").is_in([name for name, count in files.items() if count > 1])
+    agent = pl.when(shared).then(pl.format("{} ({})", "agent", FILE)).otherwise("agent")
+    tables = [table.with_columns(agent=agent) for table in tables]
     recorded = pl.lit("0").alias("reward_assumed")
-    return [
-        table.with_columns(
-            *([] if "reward_assumed" in table else [recorded]),
-            agent=pl.when(shared).then(pl.format("{} ({})", "agent", own)).otherwise("agent"),
-        )
-        for table, own in zip(tables, labels, strict=True)
-    ]
+    return [each if "reward_assumed" in each else each.with_columns(recorded) for each in tables]

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
@@ -23,18 +23,8 @@ from tiapp.files import WORKBOOKS, read_text, reading
 from tiapp.words import counted
 
 FILE, FILE_SUBJECT = "source file", "subject in file name"  # the columns that pooling adds
-_OURS = {
-    "agent",
-    "trial",
-    "phase",
-    "item_1",
-    "item_2",
-    "choice",
-    "correct",
-    "rewarded",
-    "distance",
-    "has_end_item",
-}
+_OURS = {"agent", "trial", "phase", "item_1", "item_2", "choice", "correct", "rewarded"}
+_OURS |= {"distance", "has_end_item"}  # no laboratory's file has these as well
 _OTHER_FORMATS = {  # each with a way to save its trials as CSV
     (".mat",): "a MATLAB file. In MATLAB, save the trials as CSV with writetable",
     (".rds", ".rdata", ".rda"): "an R data file. In R, save the trials with write.csv",
@@ -90,8 +80,14 @@ class Sheet:
         return self.cells.columns
 
     @property
+    def sources(self) -> dict[str, "Sheet"]:
+        """The pool's readable files, by their labels."""
+        files = {label: self.pooled[name] for label, name in labels(self.pooled).items()}
+        return {label: each for label, each in files.items() if isinstance(each, Sheet)}
+
+    @property
     def files(self) -> list[Path]:
-        return [s.path for s in self.pooled.values() if isinstance(s, Sheet)] or [self.path]
+        return [each.path for each in self.sources.values()] or [self.path]
 
     @property
     def title(self) -> str:
@@ -176,9 +172,11 @@ class Sheet:
         return replace(self, cells=self.cells[rows], overlong=self.overlong[rows])
 
 
-def label(name: str) -> str:
-    """A pooled file's name as the column FILE gives it: “ann” for “ann.csv” or “ann/trials.csv”."""
-    return re.sub(r"/trials\.csv$|\.\w+$", "", name)
+def labels(names: Collection[str]) -> dict[str, str]:
+    """Pooled files by their labels in the column FILE: “ann” for “ann.csv” or “ann/trials.csv”."""
+    short = [re.sub(r"/trials\.csv$|\.\w+$", "", name) for name in names]
+    uses = Counter(short)
+    return {s if uses[s] == 1 else name: name for s, name in zip(short, names, strict=True)}
 
 
 def _is_filled(column: str) -> pl.Expr:

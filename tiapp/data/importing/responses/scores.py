@@ -6,7 +6,7 @@ import numpy as np
 
 from tiapp.data.importing import values
 from tiapp.data.importing.fields import is_plain
-from tiapp.data.importing.measures import SURE, share
+from tiapp.data.importing.measures import FEWEST_TRIALS, LIKELY, SURE, share
 from tiapp.data.importing.responses.candidates import ENOUGH, Candidates
 from tiapp.data.importing.responses.codings import (
     BY_WORD,
@@ -58,15 +58,22 @@ def unheaded_score(found: Candidates, choice: Coding) -> Coding | None:
     for score in found.scores(found.few_valued):
         flags = found.flags(score)
         # A score turned upside down is just as steady, so something must say which value is yes.
-        least = -SURE if is_plain(score.column, "rewarded") else 0
-        is_upright = found.beyond_chance(flags, flags >= 0) > (
-            least if score.basis == STATED else SURE
-        )
+        is_upright = found.beyond_chance(flags, flags >= 0) > _margin_needed(found, choice, score)
         # On boards whose items never change places, the side chosen passes for a score.
         is_side = share((flags == found.positions(choice))[flags >= 0]) in (0.0, 1.0)
         if is_upright and not is_side and explains_choices(found, choice, score):
             return score
     return None
+
+
+def _margin_needed(found: Candidates, choice: Coding, score: Coding) -> float:
+    """How far the subjects must beat chance by an unheaded score, in standard errors."""
+    if score.basis != STATED:
+        return SURE
+    best = found.best(choice, score)
+    if found.expected is not None and share((best == found.expected)[best >= 0]) < 0.1:
+        return LIKELY  # it would turn the expected order upside down
+    return -SURE if is_plain(score.column, "rewarded") else 0
 
 
 def explains_choices(found: Candidates, choice: Coding, score: Coding) -> bool:
@@ -96,17 +103,19 @@ def check_direction(found: Candidates, score: Coding, answered: np.ndarray | boo
 
 
 def check_is_not_a_side(found: Candidates, score: Coding) -> None:
-    """Ask about a score that is at chance, if the subjects do well when it is read as a side."""
+    """Ask about a score of 0 and 1 that does not clearly beat chance, if a side fits as well."""
     recipe, flags = found.sample.recipe, found.flags(score)
     sides, rows = [Coding(score.column, codes) for codes in (("0", "1"), ("1", "0"))], flags >= 0
     could_be_side = found.has_sides and (found.positions(sides[0]) >= 0)[rows].all()
     if "correct" in recipe.columns or found.expected is None or not could_be_side:
         return
     as_side = max(found.beyond_chance(found.items(s) == found.expected, rows) for s in sides)
-    if found.beyond_chance(flags, rows) < SURE < as_side:
+    as_score = found.beyond_chance(flags, rows)
+    is_vague = not found.is_plain(score, "correct") and rows.sum() >= FEWEST_TRIALS
+    if as_score < SURE and (as_side > SURE or (is_vague and as_score <= max(as_side, LIKELY))):
         readings = side_readings(sides, recipe)
         raise found.sample.question(
-            f"By “{score.column}”, the subjects did not beat chance, unless it holds a side.",
+            f"By “{score.column}”, the subjects did not clearly beat chance. It may hold a side.",
             {meaning: each.mapping(correct=None) for meaning, each in readings.items()}
             | score_readings([score], recipe),
         )

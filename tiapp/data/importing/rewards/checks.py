@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from tiapp.data.importing.measures import SURE, combined, share
+from tiapp.data.importing.recipe import Recipe
 from tiapp.data.importing.rewards.columns import UNSELECTIVE, RewardColumns
 from tiapp.engine.plan import NO_REWARD, PROBE, REWARD
 from tiapp.words import counted, listed_names
@@ -47,13 +48,14 @@ def _check_reversed(
         who, phase = rewards.trials.agents[row["agent"] - 1], rewards.trials.phases[row["phase"]]
         raise rewards.state.question(
             f"By “{column}”, subject “{who}” was rewarded only for errors in “{phase}”.",
-            {
-                "The rewarded choices were the right ones": rewards.recipe.but(
-                    columns={"correct": column, "rewarded": column}, series=()
-                ),
-                "Errors were rewarded there": rewards.recipe.but(feedback="recorded"),
-            },
+            _as_score(rewards, column)
+            | {"Errors were rewarded there": rewards.recipe.but(feedback="recorded")},
         )
+
+
+def _as_score(rewards: RewardColumns, column: str) -> dict[str, Recipe]:
+    recipe = rewards.recipe.but(columns={"correct": column, "rewarded": column}, series=())
+    return {"The rewarded choices were the right ones": recipe}
 
 
 def _check_codes(rewards: RewardColumns, column: str, live: np.ndarray) -> None:
@@ -127,6 +129,8 @@ def _ask_what_it_is(rewards: RewardColumns, column: str) -> None:
             meaning = f"{codes[0]} means a reward and {codes[1]} means none"
             readings[meaning] = recipe.but(codes={"rewarded": codes})
     if set(kinds) <= {0, 1}:
+        if readings and "correct" not in rewards.state.columns:  # the order may be upside down
+            readings |= _as_score(rewards, column)
         if (rewards.paid(column) == NO_REWARD).any():
             readings["It says whether feedback was shown"] = unused.mapping(feedback=column)
         readings["It is to be ignored: right choices were rewarded, and errors were not"] = unused

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import polars as pl
 
 from tiapp.data.importing import values
 from tiapp.data.importing.fields import headed
@@ -31,7 +32,7 @@ class RewardColumns:
     def numbers(self, column: str) -> np.ndarray:
         """A column's numbers, with NaN for words, gaps and codes for missing values."""
         coded = self.state.responses(column).on(self.state.rows)
-        found = np.array([*map(values.number, coded.values)])
+        found = values.numbers(pl.Series(coded.values), self.state.sheet.separator)
         return np.where(values.are_codes(found), np.nan, found)[coded.codes]
 
     def paid(self, column: str) -> np.ndarray:

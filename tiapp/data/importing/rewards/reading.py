@@ -6,7 +6,7 @@ import numpy as np
 
 from tiapp.data.importing import values
 from tiapp.data.importing.boards.parsing import tidy
-from tiapp.data.importing.files.sheet import FILE, Sheet, label
+from tiapp.data.importing.files.sheet import FILE
 from tiapp.data.importing.rewards.checks import correct_rewards
 from tiapp.data.importing.rewards.columns import RewardColumns
 from tiapp.data.importing.state import ImportState
@@ -82,7 +82,7 @@ def _recorded(rewards: RewardColumns) -> tuple[np.ndarray, np.ndarray]:
             "rewarded=YES,NO); any other then means no feedback."
         )
     absent, parts = np.zeros(len(rewarded), bool), set(state.sheet.parts(column))
-    if files := {label(n): s for n, s in state.sheet.pooled.items() if isinstance(s, Sheet)}:
+    if files := state.sheet.sources:
         lacking = state.sheet.coded(FILE).each(lambda f: parts.isdisjoint(files[f].columns), bool)
         absent = lacking[state.rows]
     return np.where(absent, by_series, rewarded), absent

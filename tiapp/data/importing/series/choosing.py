@@ -7,7 +7,7 @@ import numpy as np
 from tiapp import limits
 from tiapp.data.importing import values
 from tiapp.data.importing.fields import headed
-from tiapp.data.importing.measures import change_rate, combined, share
+from tiapp.data.importing.measures import change_rate, combined, rows_by_value, share
 from tiapp.data.importing.own_tables import own_orders
 from tiapp.data.importing.report import UNREAD
 from tiapp.data.importing.series.evidence import (
@@ -16,7 +16,6 @@ from tiapp.data.importing.series.evidence import (
     Orders,
     changing_orders,
     order_of_each,
-    rows_by_value,
 )
 from tiapp.data.importing.series.given import given_names, given_orders
 from tiapp.data.importing.series.numbering import for_each_list

@@ -1,13 +1,19 @@
 """The orders that a file's own scoring shows: one for all, one for each subject, or changing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from tiapp import limits
-from tiapp.data.importing.measures import board_keys, combined, first_rows, successive
+from tiapp.data.importing.measures import (
+    board_keys,
+    combined,
+    first_rows,
+    rows_by_value,
+    successive,
+)
 from tiapp.data.importing.series.ordering import (
     Chains,
     names_in,
@@ -93,13 +99,6 @@ class Evidence:
             if not np.tril((won > won.T)[np.ix_(ranked, ranked)]).any():
                 return natural
         return plain_chains(self.names, won)
-
-
-def rows_by_value(part: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-    """Each value, and the rows that have it."""
-    order = np.argsort(part, kind="stable")
-    for rows in np.split(order, np.flatnonzero(np.diff(part[order])) + 1):
-        yield int(part[rows[0]]), rows
 
 
 def order_of_each(evidence: Evidence, part: np.ndarray) -> Orders | None:

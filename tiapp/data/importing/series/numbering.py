@@ -3,8 +3,8 @@
 import numpy as np
 
 from tiapp import limits
-from tiapp.data.importing.measures import combined, determines, first_rows
-from tiapp.data.importing.series.evidence import Evidence, Orders, rows_by_value
+from tiapp.data.importing.measures import combined, determines, first_rows, rows_by_value
+from tiapp.data.importing.series.evidence import Evidence, Orders
 from tiapp.data.importing.series.ordering import Chains, names_in
 from tiapp.data.importing.state import ImportState
 from tiapp.design.series import Series, format_chain, parse_chain, series_of

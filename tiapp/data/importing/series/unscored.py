@@ -8,9 +8,17 @@ import numpy as np
 from tiapp import limits
 from tiapp.data.importing.boards.columns import lists_sides
 from tiapp.data.importing.files.sheet import Coded
-from tiapp.data.importing.measures import SURE, above_chance, board_keys, combined
+from tiapp.data.importing.measures import (
+    FEWEST_TRIALS,
+    LIKELY,
+    SURE,
+    above_chance,
+    board_keys,
+    combined,
+    rows_by_value,
+)
 from tiapp.data.importing.recipe import Recipe
-from tiapp.data.importing.series.evidence import Evidence, Orders, rows_by_value
+from tiapp.data.importing.series.evidence import Evidence, Orders
 from tiapp.data.importing.series.given import scoped
 from tiapp.data.importing.series.numbering import for_each_list
 from tiapp.data.importing.series.ordering import (
@@ -27,8 +35,7 @@ from tiapp.design.series import format_chain, parse_chain
 from tiapp.errors import UserError
 from tiapp.words import first_few
 
-_LIKELY = 1.5  # standard errors below chance, for all the trials together
-_ENOUGH = 8  # trials
+_MANY = 30  # trials
 _MOST_SUBJECTS = 100  # whose own premises are looked at
 Doubt = tuple[str, dict[str, Recipe]]  # a sentence, and the readings that would settle it
 
@@ -45,6 +52,7 @@ def unscored_order(state: ImportState, evidence: Evidence) -> Orders:
             or _misfit(state, evidence, natural, path, answers)
             or _below_chance(state, evidence, natural, answers)
             or _reversal(state, evidence, natural)
+            or _at_chance(state, evidence, natural, answers)
         )
         if not found:
             return orders
@@ -99,7 +107,7 @@ def _misfit(
     answers: np.ndarray,
 ) -> Doubt | None:
     """Why the boards themselves tell against the natural order, if they do."""
-    order, enough = "; ".join(natural), len(answers) >= _ENOUGH
+    order, enough = "; ".join(natural), len(answers) >= FEWEST_TRIALS
     if path and path not in (natural, reversed_chains(natural)):
         return f"The pairs that were trained are not neighbours in the natural order, {order}.", {}
     if enough and not path and any(has_gaps(parse_chain(chain)) for chain in natural):
@@ -117,16 +125,14 @@ def _chosen(state: ImportState, evidence: Evidence) -> np.ndarray:
 def _below_chance(
     state: ImportState, evidence: Evidence, natural: Chains, answers: np.ndarray
 ) -> Doubt | None:
-    """A doubt if the natural order puts a group, phase, subject or board below chance."""
+    """A doubt if some groups, phases, subjects or boards are far below chance."""
     if state.taken is None:
         return None
     rows, right = state.rows, _chosen(state, evidence) == answers
     free, told = ~state.correction[rows], f"By the natural order, {'; '.join(natural)},"
 
-    def scores(cell: np.ndarray | None = None) -> np.ndarray:
-        return above_chance(
-            right[free], evidence.boards[free], None if cell is None else cell[free]
-        )
+    def scores(cell: np.ndarray) -> np.ndarray:
+        return above_chance(right[free], evidence.boards[free], cell[free])
 
     def is_sure(found: np.ndarray) -> bool:
         """Whether the worst is below chance, allowing for how many there are."""
@@ -141,16 +147,39 @@ def _below_chance(
             low = [column.values[code] for code in np.flatnonzero(found < 0)]
             who, reading = _reversed_for(state, natural, name, low)
             return f"{told} {who} did far worse than chance.", reading
-    if len(rows) >= _ENOUGH and scores()[0] < -_LIKELY:
-        return f"{told} only {right[free].mean():.0%} of choices are right.", {}
-    agent, board = columns["agent"].codes, board_keys(evidence.boards)
-    if any(is_sure(scores(combined(agent, each))) for each in (agent, columns["phase"].codes)):
+    if scores(np.zeros_like(rows))[0] < -SURE:
+        return None  # the whole order is in doubt, which `_at_chance` says
+    board = combined(state.board_keys)
+    if is_sure(scores(combined(state.subjects, state.phases))):
         return f"{told} some subjects did far worse than chance.", {}
     if is_sure(found := scores(board)) and right[board == found.argmin()].mean() < 0.35:
         items = evidence.boards[(board == found.argmin()).argmax()]
         names = " and ".join(evidence.names[item] for item in items if item >= 0)
         return f"{told} choices between {names} are far worse than chance.", {}
     return None
+
+
+def _at_chance(
+    state: ImportState, evidence: Evidence, natural: Chains, answers: np.ndarray
+) -> Doubt | None:
+    """A doubt unless every group beats chance, since groups often have opposite orders."""
+    if state.taken is None or len(state.rows) < FEWEST_TRIALS:
+        return None
+    free = ~state.correction[state.rows]
+    right = (_chosen(state, evidence) == answers)[free]
+    groups = (state.group or Coded([""], 0 * state.taken)).on(state.rows[free])
+    found = above_chance(right, evidence.boards[free], groups.codes)
+    has_rewards = "rewarded" in state.columns or bool(state.candidates("rewarded"))
+    # Few trials may well fail to beat chance, and rewards will check the order themselves.
+    margins = found - np.where((np.bincount(groups.codes) < _MANY) | has_rewards, -LIKELY, LIKELY)
+    if margins[worst := margins.argmin()] >= 0:
+        return None
+    readings: dict[str, Recipe] = {}
+    for name in groups.values[:4] if len(found) > 1 else ():
+        readings |= _reversed_for(state, natural, "group", [name])[1]
+    whose = f" in group “{groups.values[worst]}”" if readings else ""
+    score = f"only {right[groups.codes == worst].mean():.0%} of choices{whose} are right"
+    return f"By the natural order, {'; '.join(natural)}, {score}.", readings
 
 
 def _reversal(state: ImportState, evidence: Evidence, natural: Chains) -> Doubt | None:
@@ -192,7 +221,7 @@ def _others(state: ImportState, evidence: Evidence, path: Chains | None) -> dict
     sets = [[evidence.names[item] for item in each] for each in separate_sets(evidence.boards)]
     if all(len({re.sub(r"\d+|\b[A-Z]\b|[A-Z]$", "", name) for name in each}) == 1 for each in sets):
         readings |= _both_ways(state.recipe, tuple(format_chain(numbered_order(s)) for s in sets))
-    if state.taken is not None and not path and len(state.rows) >= _ENOUGH:
+    if state.taken is not None and not path and len(state.rows) >= FEWEST_TRIALS:
         preferred = Evidence(evidence.names, evidence.boards, _chosen(state, evidence)).chains()
         if preferred:
             readings[f"The series is {'; '.join(preferred)}"] = state.recipe.but(series=preferred)

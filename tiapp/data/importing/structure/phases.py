@@ -16,6 +16,7 @@ from tiapp.words import first_few, listed
 
 _TRAINING, _TEST = "train|learn", "test|probe"
 _LATER = f"{_TEST}|infer|transfer|revers"  # phases that follow training
+PHASE_WORDS = re.compile(f"(?i)(pre|post)?({_TRAINING}|{_LATER})[a-z]*\\d*")
 _FLAGS = {  # headings of a yes or no, and the phases that a no and a yes stand for
     "(is|was)?(test|testing|probe)(trial|phase|block)?": ("training", "test"),
     "(is|was)?(train|training)(trial|phase|block)?": ("test", "training"),
@@ -62,8 +63,7 @@ def _named_phases(state: ImportState) -> Coded:
     if state.sheet.is_ours:
         return column.renamed(names)
     if state.columns["phase"] == FILE:  # “r1_test” and “r2_test” are one phase
-        word = re.compile(f"(?i)(pre|post)?({_TRAINING}|{_LATER})[a-z]*\\d*")
-        names = [match[0] if (match := word.search(name)) else name for name in names]
+        names = [match[0] if (match := PHASE_WORDS.search(name)) else name for name in names]
     for pattern, kinds in _FLAGS.items():
         if re.fullmatch(pattern, heading):
             names = [kinds[flag] if (flag := values.flag(name)) >= 0 else name for name in names]

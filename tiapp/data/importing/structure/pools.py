@@ -5,7 +5,7 @@ from itertools import accumulate
 import numpy as np
 import polars as pl
 
-from tiapp.data.importing.files.sheet import FILE, Sheet, label
+from tiapp.data.importing.files.sheet import FILE, Sheet, labels
 from tiapp.data.importing.recipe import Recipe
 from tiapp.data.importing.report import UNWANTED
 from tiapp.data.importing.state import ImportState
@@ -45,7 +45,7 @@ def check_files(state: ImportState) -> None:
     unwanted = [group.rows for group in state.left_out if group.kind == UNWANTED]
     seen = np.unique(files.codes[np.concatenate([state.rows, *unwanted])])
     useful = {files.values[code] for code in seen}
-    if idle := [name for name in state.sheet.pooled if label(name) not in useful]:
+    if idle := [name for label, name in labels(state.sheet.pooled).items() if label not in useful]:
         used = ", ".join(state.columns.values())
         _ask_to_skip(
             state, f"{idle[0]} has no trials in the columns that were read ({used}).", idle
@@ -75,8 +75,7 @@ def check_copies(state: ImportState) -> None:
     )
     if not (copies := [files for files in alike[FILE].to_list() if len(files) > 1]):
         return
-    names = {label(name): name for name in sheet.pooled}
-    first, second = (names[each] for each in copies[0][:2])
+    first, second = (labels(sheet.pooled)[each] for each in copies[0][:2])
     meaning = f"The files hold different {'subjects' if field == 'agent' else 'sessions'}"
     others = {meaning: recipe.but(columns={field: FILE})}
     doubt = f"{first} and {second} hold the very same trials of a subject."

@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 
 import numpy as np
-import polars as pl
 
 from tiapp.data.importing import values
 from tiapp.data.importing.fields import FIELDS, headed, is_plain
@@ -31,18 +30,16 @@ def find_subjects(state: ImportState) -> None:
         state.agent = Coded(["1"], np.zeros(len(state.sheet), np.int64))
         state.notes.append("No column names the subject, so all trials count as one subject's.")
         return
+    for column in state.sheet.parts(state.columns["agent"]):
+        _fill_down(state, column, state.rows[:1])
     agent = state.coded("agent")
     if all(values.plain_number(name) != name for name in agent.values if name):  # saved as floats
         agent = agent.renamed([*map(values.plain_number, agent.values)])
-    if not state.sheet.is_ours:
-        agent = _one_spelling(state, _filled_down(state, agent))
-    state.agent = agent
+    state.agent = agent if state.sheet.is_ours else _one_spelling(state, agent)
 
 
 def _files_share_subjects(sheet: Sheet) -> bool:
-    if FILE_SUBJECT not in sheet.columns:
-        return False
-    return len(sheet.distinct(FILE_SUBJECT)) < len(sheet.distinct(FILE))
+    return FILE_SUBJECT in sheet.columns and len(sheet.distinct(FILE_SUBJECT)) < len(sheet.files)
 
 
 def _is_not_a_row_number(state: ImportState, column: str) -> bool:
@@ -50,29 +47,22 @@ def _is_not_a_row_number(state: ImportState, column: str) -> bool:
     return bool(state.sheet.filled(column).any()) and count < max(len(state.rows), 8)
 
 
-def _filled_down(state: ImportState, agent: Coded) -> Coded:
-    """A name that is written only on its subject's first row holds until the next."""
-    named = np.flatnonzero(agent.each(bool, bool))
-    if not (len(named) == len(agent.values) - 1 < len(state.rows) / 2 and named[0] == 0):
-        return agent
-    state.notes.append("Each subject's name is taken to hold for the rows beneath it.")
-    latest = named[np.searchsorted(named, np.arange(len(agent.codes)), "right") - 1]
-    return Coded(agent.values, agent.codes[latest])
-
-
 def fill_merged_cells(state: ImportState) -> None:
     """Fill down a phase, session, group or list that is written only where it begins."""
-    sheet = state.sheet
     firsts = state.rows[first_rows(combined(state.subjects))]
     for field in ("phase", "session", "group", "list"):
-        likely = [column for column, place in state.candidates(field).items() if place < 3]
-        for column in sheet.parts(state.columns.get(field, "")) or likely:
-            cells = sheet.text(column)
-            is_sparse = cells.null_count() >= 0.75 * len(cells) and cells.n_unique() > 2
-            if is_sparse and not sheet.is_ours and not cells[firsts].has_nulls():
-                filled = state.sheet.cells.with_columns(pl.col(column).forward_fill())
-                state.sheet = replace(sheet, cells=filled)
-                state.notes.append(f"Each “{column}” is taken to hold for the rows beneath it.")
+        for column in state.sheet.parts(state.columns.get(field, "")) or state.candidates(field):
+            _fill_down(state, column, firsts)
+
+
+def _fill_down(state: ImportState, column: str, firsts: np.ndarray) -> None:
+    """Fill a mostly empty column that is written on rows `firsts`, and never twice running."""
+    cells = state.sheet.text(column)
+    is_sparse = 2 * cells.null_count() > len(cells) and not (cells == cells.shift()).any()
+    if is_sparse and not cells[firsts].has_nulls() and not state.sheet.is_ours:
+        filled = state.sheet.cells.with_columns(cells.forward_fill())
+        state.sheet = replace(state.sheet, cells=filled)
+        state.notes.append(f"Each “{column}” is taken to hold for the rows beneath it.")
 
 
 def _one_spelling(state: ImportState, agent: Coded) -> Coded:
