@@ -19,6 +19,7 @@ _SAME = 0.02  # climbs whose log likelihoods end so near have reached one peak
 _LAPSES = (0.15, 0.02, 0.5)  # tried at every point of the quick scan
 _CLOSE_LAPSES = (0.0, 0.06, 0.16, 0.27, 0.4, 0.6)
 _HOP_ROUNDS = 4
+_CLOSE_TOGETHER = 24  # subjects, since their scans are held in memory
 _KEPT = 400  # of the points tried, to hop from
 
 
@@ -65,9 +66,10 @@ def search(likelihood: Likelihood, who: np.ndarray) -> np.ndarray:
     unsure = top - ends.heights.min(axis=1) > _SAME
     if starts == 1 or likelihood.is_all_or_none or likelihood.has_jumps:
         unsure[:] = True  # agreement would show nothing
-    if unsure.any():
-        tried = scanned.joined(ends).of(unsure)
-        best[unsure] = _search_closely(likelihood, who[unsure], tried, count, starts)
+    subjects, tried = np.flatnonzero(unsure), scanned.joined(ends)
+    for first in range(0, len(subjects), _CLOSE_TOGETHER):
+        some = subjects[first : first + _CLOSE_TOGETHER]
+        best[some] = _search_closely(likelihood, who[some], tried.of(some), count, starts)
     return best
 
 
