@@ -5,6 +5,7 @@ millisecond. A pause is the gap between two turns. The clock's figure includes a
 or for a busy machine; the GUI thread's processor time includes neither.
 """
 
+import gc
 import json
 import os
 import sys
@@ -73,6 +74,8 @@ def on_a_design(window):
     yield "", after(0)
     window.document.open(design)
     yield "Loading CA3 into Inspect", settled(window)
+    gc.collect()  # which the window does every ten seconds or more
+    yield "A full collection of garbage, after all of that", after(0)
 
 
 def on_the_start_page(window):

@@ -65,6 +65,15 @@ def test_a_burst_of_garbage_is_collected_and_not_frozen(qapp):
     assert first() is None
 
 
+def test_modules_are_set_aside_however_slowly_they_are_imported(qapp, monkeypatch):
+    collector, freezes = Collector(None), []
+    monkeypatch.setattr(gc, "freeze", lambda: freezes.append(True))
+    for number in range(70):
+        monkeypatch.setitem(sys.modules, f"library{number}", sys)
+        collector.timerEvent(None)
+    assert len(freezes) == 1
+
+
 def test_the_log_of_an_earlier_model_is_freed(window, inspect, qapp, qtbot):
     inspect.inspection.show_page("Log")
     log = weakref.ref(inspect.findChild(LogView))

@@ -24,7 +24,7 @@ from tiapp.gui.window import MainWindow
 
 _M_ARENA_MAX = -8
 _TRIM_MS = 3000
-_IMPORT_MODULES = 20  # so many new modules at once are a library being imported
+_IMPORT_MODULES = 50  # once so many have been imported, their objects are set aside
 
 
 class Application(QApplication):
@@ -143,13 +143,13 @@ class Collector(QObject):
         super().__init__(parent)
         gc.disable()
         self._rounds = 0
-        self._modules = len(sys.modules)
+        self._modules = len(sys.modules)  # at the last freeze
         self.startTimer(200)
 
     def timerEvent(self, event: QEvent) -> None:
         young, middling, _ = gc.get_count()
-        imported, self._modules = len(sys.modules) - self._modules, len(sys.modules)
-        if young > 50_000 and imported >= _IMPORT_MODULES:
+        if len(sys.modules) >= self._modules + _IMPORT_MODULES:
+            self._modules = len(sys.modules)
             gc.freeze()  # for good: scanning a library would cost frames, and free little
         elif young > 1000:
             self._rounds += 1
