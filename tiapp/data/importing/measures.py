@@ -24,7 +24,7 @@ def combined(*codes: np.ndarray) -> np.ndarray:
 
 def first_rows(key: np.ndarray) -> np.ndarray:
     """The first row of each number, where those count up from 0 as `combined` makes them."""
-    return np.flatnonzero(np.diff(np.maximum.accumulate(key), prepend=-1))
+    return np.searchsorted(np.maximum.accumulate(key), np.arange(key.max(initial=-1) + 1))
 
 
 def rows_by_value(part: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:

@@ -9,7 +9,7 @@ from tiapp.data.importing import values
 from tiapp.data.importing.boards.parsing import Boards
 from tiapp.data.importing.fields import FIELDS, Columns, headed
 from tiapp.data.importing.files.sheet import Coded, Sheet
-from tiapp.data.importing.measures import determines
+from tiapp.data.importing.measures import determines, share
 from tiapp.data.importing.question import Question, Reading
 from tiapp.data.importing.recipe import Recipe
 from tiapp.data.importing.report import NOT_TRIALS, LeftOut
@@ -164,6 +164,11 @@ class ImportState:
     def same_subject(self) -> np.ndarray:
         """For each of `rows` but the first: whether its subject is that of the one before."""
         return np.diff(self.subjects) == 0
+
+    def change_rate(self, column: str) -> float:
+        """The share of trials on which a column differs from the subject's last trial."""
+        cells = self.sheet.text(column).gather(self.rows)
+        return share(cells.ne_missing(cells.shift()).to_numpy()[1:][self.same_subject()])
 
     def varies_within_subjects(self, column: str) -> bool:
         return not determines(self.subjects, self.codes(column))

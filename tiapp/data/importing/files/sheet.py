@@ -148,13 +148,12 @@ class Sheet:
 
     def coded(self, column: str) -> Coded:
         if column not in self._coded:
-            cells = self.text(column).fill_null("").str.strip_chars()
+            cells = self.text(column).fill_null("")
             distinct = cells.unique(maintain_order=True)
-            codes = cells.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.int64)
-            values = distinct.to_list()
-            self._coded[column] = Coded(
-                [*map(unescape, values)] if self.separator else values, codes
-            )
+            codes = cells.cast(pl.Enum(distinct)).to_physical().to_numpy()
+            names = distinct.str.strip_chars().to_list()
+            names = [*map(unescape, names)] if self.separator else names
+            self._coded[column] = Coded(names, codes).renamed(names)
         return self._coded[column]
 
     def distinct(self, column: str) -> list[str]:

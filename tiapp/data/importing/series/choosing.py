@@ -33,7 +33,8 @@ _SLIPS_OF_ONE = 0.05  # as SLIPS, for one subject
 def leave_out_stray_items(state: ImportState) -> None:
     """Items that are not in the user's series, or so rare that they are likely mistyped."""
     items, names = state.boards.items, state.boards.spelling.names
-    counts = np.bincount(state.shown.ravel() + 1, minlength=len(names) + 1)[1:]
+    shown = state.shown
+    counts = np.bincount(shown[shown >= 0], minlength=len(names))
     if known := len(given_names(state)):
         stray, reason = (counts > 0) & (np.arange(len(names)) >= known), "not in the series"
         warning = "The series lacks {}, whose trials are left out."

@@ -56,14 +56,14 @@ class Evidence:
     boards: np.ndarray
     best: np.ndarray  # the item that the file counts as right, or -1
 
-    def on(self, rows: np.ndarray | slice) -> "Evidence":
+    def on(self, rows: np.ndarray) -> "Evidence":
         """These trials alone, with only their own items."""
-        boards, best = self.boards[rows], self.best[rows]
+        boards, best = self.boards.take(rows, axis=0), self.best[rows]
         used = np.sort(pd.unique(boards.ravel()))
         used = used[used >= 0]
-        numbers = np.full(used[-1] + 2, -1)
+        numbers = np.full(used[-1] + 2, -1, np.int32)
         numbers[used] = range(len(used))
-        return Evidence([self.names[item] for item in used], numbers[boards], numbers[best])
+        return Evidence([self.names[item] for item in used], numbers.take(boards), numbers[best])
 
     def wins(self) -> np.ndarray:
         return wins(self.boards, self.best, len(self.names))

@@ -39,8 +39,7 @@ def find_phases(state: ImportState) -> None:
 
     def comes_in_runs(column: str) -> bool:
         names = " ".join(few(column)).casefold()
-        changes = np.diff(state.codes(column))[state.same_subject()] != 0
-        return bool(names) and "correction" not in names and 0 < share(changes) <= 0.5
+        return bool(names) and "correction" not in names and 0 < state.change_rate(column) <= 0.5
 
     def is_flag(column: str) -> bool:
         return {*map(values.flag, few(column))} == {values.YES, values.NO}

@@ -82,7 +82,7 @@ def _signs_of_lists(state: ImportState) -> Iterator[tuple[str, str]]:
         if shares_boards and _could_hold_lists(state, column):
             yield column, f"“{column}” may tell lists apart."
     sample = state.sample()
-    in_runs = [c for c in columns if share(np.diff(sample.codes(c)) != 0) < 0.1]
+    in_runs = [column for column in columns if 0 < sample.change_rate(column) < 0.1]
     for column in filter(None, [state.columns.get("session"), *in_runs]):
         if _starts_over(state, column):
             yield column, f"Accuracy falls back at the start of each “{column}”, as with new items."

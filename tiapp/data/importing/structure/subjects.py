@@ -43,8 +43,8 @@ def _files_share_subjects(sheet: Sheet) -> bool:
 
 
 def _is_not_a_row_number(state: ImportState, column: str) -> bool:
-    count = len(state.sheet.distinct(column))
-    return bool(state.sheet.filled(column).any()) and count < max(len(state.rows), 8)
+    names = state.sheet.coded(column).values
+    return not set(names) <= set(values.GAPS) and len(names) < max(len(state.rows), 8)
 
 
 def fill_merged_cells(state: ImportState) -> None:
