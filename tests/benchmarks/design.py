@@ -60,7 +60,8 @@ def actions(size, design, folder):
         click_row(page.boards.table, 1, 1)
         yield f"Setting a board: {size}", blocked(lambda: press(next(weights), "Return"))
         page.lower_tabs.turn_to("Schedule")
-        yield f"Adding a reversed group: {size}", blocked(page.groups.add_reversed, 1)
+        page.groups.add_reversed()  # workspace_pauses times this
+        QApplication.processEvents()
         editor.setFocus()
         yield f"A keystroke for one group: {size}", blocked(partial(type_text, "x"))
         noise = random.Random(1).randbytes(160 * 160 * 4)  # as large, encoded, as a photograph

@@ -63,7 +63,12 @@ def large_design(window):
 
     yield None, partial(window.document.open, largest())
     yield "64 items and 40 phases: first visit to Design", partial(window.show_workspace, "design")
-    yield "64 items and 40 phases: a reversed group", window.workspace("design").groups.add_reversed
+    page = window.workspace("design")
+    page.phases.table.select(2)
+    page.lower_tabs.turn_to("Boards")
+    yield None, partial(page.boards.table.edited.emit, 1, 1, 2)  # one of 41,664 triads comes twice
+    yield None, partial(page.lower_tabs.turn_to, "Schedule")
+    yield "64 items and 40 phases: a reversed group", page.groups.add_reversed
 
 
 def data(window):
