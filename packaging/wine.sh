@@ -34,6 +34,8 @@ set_up_python() {
     printf 'import _winapi\ndel _winapi.CopyFile2\n' >"$site/sitecustomize.py"
     # dask would wait for ever for Windows' coarse clock to give the same time twice.
     sed -i 's/^if WINDOWS and .*/if False:/' "$site/distributed/metrics.py"
+    # Wine does not say which process a socket belongs to, so count them all.
+    sed -i 's/_pid=self.pid/_pid=-1/' "$site/psutil/_pswindows.py"
 }
 
 set_up_wine() {
@@ -44,7 +46,8 @@ set_up_wine() {
         >"$scratch/random.def"
     ld -m i386pep --shared -e 0 "$scratch/random.def" \
         -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll"
-    cp /usr/share/fonts/truetype/dejavu/*.ttf "$WINEPREFIX/drive_c/windows/Fonts"
+    # Off screen, Qt takes the first font that it finds.
+    cp /usr/share/fonts/truetype/dejavu/DejaVuSans*.ttf "$WINEPREFIX/drive_c/windows/Fonts"
     cp --remove-destination "$python/ucrtbase.dll" "$WINEPREFIX/drive_c/windows/system32"
 }
 
@@ -60,7 +63,7 @@ copy_clone() {
 run_python() { wine "$python/python.exe" "$@"; }
 
 set_up() {
-    recipe=$(cat "$clone/pyproject.toml" "$clone/constraints.txt" | sha256sum)
+    recipe=$(cat pyproject.toml constraints.txt packaging/wine.sh | sha256sum)
     [ "$recipe" != "$(cat "$scratch/recipe" 2>/dev/null)" ] || return 0
     set_up_python
     set_up_wine
@@ -76,6 +79,8 @@ build() { run_python packaging/freeze.py; }
 try() {
     WINEQT_QPA_PLATFORM=offscreen WINEQT_QPA_FONTDIR=C:/windows/Fonts WINEPATH='' \
         run_python packaging/try_program.py dist/tiapp/tiapp-console.exe "Z:$scratch"
+    wine cmd /c 'dist\tiapp\install.cmd'
+    wine reg query 'HKCU\Software\Classes\tiapp.design\shell\open\command' | grep -F 'tiapp.exe" "%1"'
 }
 
 shift
