@@ -128,7 +128,8 @@ def test_orders_sessions_and_shuffled_ranks_are_set_and_shown(open_design):
     assert page.phases.table.text(1, "Starts with") == "Reversal"
     menu = page.phase_form.move_button.menu()
     menu.aboutToShow.emit()
-    pick(menu.actions()[1].menu(), "D")
+    item = menu.actions()[1]  # PySide6 6.8 loses its menu unless it is held
+    pick(item.menu(), "D")
     assert page.document.design.phases[1].series == ("E > C > B > A > D",)
     retype(field(page, "chains"), "E > X")
     assert "“X” is not in the series" in page.phase_form.notes["chains"].text()
