@@ -18,6 +18,8 @@ site=$python/Lib/site-packages
 export WINEPREFIX=$scratch/prefix WINEDEBUG=-all LC_ALL=C.UTF-8
 export WINEDLLOVERRIDES="mscoree=;mshtml=;ucrtbase=n,b"  # wine's own C library lacks what numpy calls
 export WINEPATH="Z:$python/Library/bin"
+# Off screen, since wine 8 lacks what Qt asks of a desktop. It passes on WINEQT_* as QT_*.
+export WINEQT_QPA_PLATFORM=offscreen WINEQT_QPA_FONTDIR=C:/windows/Fonts
 unset "${!PYTHON@}"  # the settings of the Python on Linux
 
 set_up_python() {
@@ -75,10 +77,8 @@ run_tests() { run_python -m pytest -ra "$@"; }
 
 build() { run_python packaging/freeze.py; }
 
-# Off screen, since wine 8 lacks what Qt asks of a desktop. It passes on WINEQT_* as QT_*.
 try() {
-    WINEQT_QPA_PLATFORM=offscreen WINEQT_QPA_FONTDIR=C:/windows/Fonts WINEPATH='' \
-        run_python packaging/try_program.py dist/tiapp/tiapp-console.exe "Z:$scratch"
+    WINEPATH='' run_python packaging/try_program.py dist/tiapp/tiapp-console.exe "Z:$scratch"
     wine cmd /c 'dist\tiapp\install.cmd'
     wine reg query 'HKCU\Software\Classes\tiapp.design\shell\open\command' | grep -F 'tiapp.exe" "%1"'
 }

@@ -37,6 +37,7 @@ from PySide6.QtWidgets import (
     QTabBar,
     QWidget,
 )
+from shiboken6 import createdByPython
 
 from tests.gui.lockstep import Lockstep
 from tests.support import design_of
@@ -313,7 +314,8 @@ def main(seed, actions, folder, racing):
     running.MainWindow = watched
     status = running.run_window(StartingPoint(load_design("bryson2007-exp3-de")))
     threads = [each for each in threading.enumerate()[1:] if not each.daemon]
-    left = [*map(path_of, QApplication.allWidgets()), *(each.name for each in threads)]
+    ours = filter(createdByPython, QApplication.allWidgets())  # Qt 6.8 keeps one of its own
+    left = [*map(path_of, ours), *(each.name for each in threads)]
     found = {"seen": monkey.seen, "unnamed": sorted(monkey.unnamed), "left": left}
     print(json.dumps(monkey.found | found))
     return status
