@@ -235,3 +235,24 @@ def test_a_projected_raster_names_every_block_level_with_its_rows(qtbot):
         assert np.diff([row.middle for row in column]).min() > 0.75 * view.canvas.line
         for row in column:
             assert view.places(row.name)[0].center().y() == pytest.approx(row.middle)
+
+
+@pytest.mark.parametrize("draw", ["window"], indirect=True)
+def test_a_y_label_too_long_for_its_axis_takes_two_lines(draw):
+    first = "The share of all the subjects who finished"
+    second = "and who chose the better of the two items"
+    seen = draw(Plot("", "Trial", f"{first} {second}", [Trace("Rats", [0, 1], [0, 100])]))
+    assert seen.x(first) < seen.x(second) < seen.x("100")
+
+
+def test_points_labels_keep_clear_of_highlights_and_each_other(qtbot):
+    points = Trace("States", [1, 1, 5], [5.2, 5, 2], style="points")
+    labels = [(1, 5.2, "AB"), (1, 5, "BC"), (5, 2, "CD")]
+    qtbot.addWidget(view := ChartView(Plot("", "", "", [points], (), (0, 10), labels=labels)))
+    view.resize(520, 380)
+    view.show()
+    places = {text: place for place, text in view.canvas.label_places()}
+    assert places["AB"].bottom() < places["BC"].top() < places["CD"].top()
+    frames = view.places("States")
+    assert len(frames) == 3
+    assert not any(frame.intersects(place) for frame in frames for place in places.values())

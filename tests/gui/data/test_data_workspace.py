@@ -92,6 +92,13 @@ def test_the_example_is_labelled_as_simulated(data, qtbot, settle, opened):
     assert not data.badge.isVisible()
 
 
+def test_the_import_page_fits_a_small_screen(window, opened, qtbot):
+    window.resize(1024, 700)
+    page = opened()
+    qtbot.wait(1)
+    assert window.width() == 1024 and page.phases.horizontalScrollBar().maximum() == 0
+
+
 def test_guesses_and_rows_left_out_are_shown(opened, qtbot):
     page = opened()
     assert (page.form.choosers["set"].currentText(), page.form.tags["set"].text()) == (
@@ -243,6 +250,10 @@ def test_subjects_beside_a_model_and_one_stepped_through(
     session.extend_to(20)
     taken = session.history.trials["board"][range(20), session.history.trials["position"]]
     assert taken.tolist() == [1, 0] * 10
+    tabs = data.shell.workspace("inspect").wide.pages.tabs
+    qtbot.waitUntil(lambda: tabs.current == "Accuracy")
+    data.shell.inspection.end_visit()
+    assert tabs.currentIndex() == 0 and data.shell.inspection.page == ""
 
 
 def turned(results, title, qtbot, settle):

@@ -220,14 +220,25 @@ class Canvas(pg.GraphicsView):
         write(painter, place, label, muted, self.small, CENTRE)
 
     def left_margin(self, ticks: Ticks, label: str) -> float:
-        return min(self.widest(ticks), self.width() * 0.3) + 7 + (self.line + 3 if label else 0)
+        return min(self.widest(ticks), self.width() * 0.3) + 7 + self._label_width(label)
+
+    def _label_width(self, label: str) -> float:
+        return self.line * len(label.splitlines()) + 3 if label else 0
+
+    def fitted_label(self, label: str, length: float) -> str:
+        """A y label, broken near its middle into two lines if it is longer than `length`."""
+        words = label.split()
+        if len(words) < 2 or text_width(label, self.small) <= length:
+            return label
+        breaks = [(" ".join(words[:k]), " ".join(words[k:])) for k in range(1, len(words))]
+        return "\n".join(min(breaks, key=lambda lines: max(map(len, lines))))
 
     def paint_y_axis(
         self, painter: QPainter, ticks: Ticks, label: str, grid: bool = False, marked: bool = False
     ) -> None:
         """Where some rows go unnamed, `marked` joins each name to its own."""
         left = max(0, self.area.left() - self.left_margin(ticks, label))
-        start = left + (self.line + 3 if label else 0)
+        start = left + self._label_width(label)
         for value, text in ticks:
             y = self.y_at(value)
             place = QRectF(start, y - self.line / 2, self.area.left() - 6 - start, self.line)
@@ -238,12 +249,15 @@ class Canvas(pg.GraphicsView):
             if grid:
                 self.rule(painter, y, colours().strong if value == 0 else colours().border)
         top = self.area.top() - self.line / 2
-        length = min(text_width(label, self.small), self.room().bottom() - top)
+        lines = label.splitlines()
+        longest = max((text_width(line, self.small) for line in lines), default=0)
+        length = min(longest, self.room().bottom() - top)
         painter.save()
         painter.translate(left, max(self.area.center().y(), top + length / 2))
         painter.rotate(-90)
-        place = QRectF(-length / 2, 0, length, self.line)
-        write(painter, place, label, self.ink, self.small, CENTRE)
+        for index, line in enumerate(lines):
+            place = QRectF(-length / 2, index * self.line, length, self.line)
+            write(painter, place, line, self.ink, self.small, CENTRE)
         painter.restore()
 
     def rule(self, painter: QPainter, y: float, colour: QColor | str, dashed: bool = False) -> None:

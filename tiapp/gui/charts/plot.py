@@ -20,6 +20,7 @@ from tiapp.gui.theme import colours, faded, palette_colour
 
 _MOST_POINTS = 1500  # a line much longer is drawn by its extremes
 _MOST_NAMES = 12  # more than this, moved apart, would stray from their curves
+_REACH = 9  # from a point to the frame that highlights it
 
 
 class PlotCanvas(Canvas):
@@ -32,6 +33,7 @@ class PlotCanvas(Canvas):
         self._marks: list[Marks] = []
         self._legend = Legend((), 0, self.small)
         self._ends_named = self._slanted = False
+        self._y_label = ""
 
     def prepare(self) -> None:
         chart = self.chart
@@ -118,17 +120,18 @@ class PlotCanvas(Canvas):
 
     def margins(self, room: QRectF) -> QMarginsF:
         chart = self.chart
-        left = max(self.left_margin(self._y_ticks(), chart.y_label), 3 * self.line)
+        entries = map(self._legend_entry, [] if self._ends_named else chart.legend())
+        rows = max(3, int(0.4 * room.height() / self.line))
+        self._legend = Legend(entries, room.width(), self.small, rows)
+        top = self._legend.height + (self.line + 3 if chart.bands else self.line / 2)
+        self._y_label = self.fitted_label(chart.y_label, room.height() - top + self.line / 2)
+        left = max(self.left_margin(self._y_ticks(), self._y_label), 3 * self.line)
         right = 4.0
         if self._ends_named:
             names = max(text_width(trace.name, self.small, True) for trace in chart.traces)
             right = min(names, room.width() / 6) + 1.5 * self.line
         ticks = self._x_ticks()
         self._slanted = bool(chart.categories) and self.needs_slant(ticks, room.width() - left)
-        entries = map(self._legend_entry, [] if self._ends_named else chart.legend())
-        rows = max(3, int(0.4 * room.height() / self.line))
-        self._legend = Legend(entries, room.width(), self.small, rows)
-        top = self._legend.height + (self.line + 3 if chart.bands else self.line / 2)
         return QMarginsF(left, top, right, self.bottom_margin(ticks, self._slanted, chart.x_label))
 
     def _legend_entry(self, marks: Marks) -> LegendEntry:
@@ -145,7 +148,7 @@ class PlotCanvas(Canvas):
         for x in (self.x_at(x) // 1 + 0.5 for x in chart.boundaries):
             if area.left() < x < area.right():
                 painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
-        self.paint_y_axis(painter, self._y_ticks(), chart.y_label, grid=True)
+        self.paint_y_axis(painter, self._y_ticks(), self._y_label, grid=True)
         self.paint_x_axis(painter, self._x_ticks(), self._slanted, chart.x_label)
         for level in chart.levels.values():
             if area.top() <= self.y_at(level) <= area.bottom():
@@ -164,17 +167,27 @@ class PlotCanvas(Canvas):
                     painter, place.adjusted(0, 0, -3, 0), name, colours().muted, self.small, RIGHT
                 )
         self.paint_ends(painter)
-        taken: list[QRectF] = []
-        for x, y, text in chart.labels:
+        for place, text in self.label_places():
+            write(painter, place, text, colours().text, self.small, CENTRE)
+
+    def label_places(self) -> list[tuple[QRectF, str]]:
+        """Each label above its point, clear of the labelled points and of the lower labels."""
+        reach = _REACH * self.zoom
+        labels = sorted(self.chart.labels, key=lambda label: label[1])
+        taken = [
+            QRectF(self.x_at(x) - reach, self.y_at(y) - reach, 2 * reach, 2 * reach)
+            for x, y, _ in labels
+        ]
+        found = []
+        for x, y, text in labels:
             width = text_width(text, self.small) + 4
-            place = QRectF(
-                self.x_at(x) - width / 2, self.y_at(y) - 1.3 * self.line, width, self.line
-            )
-            if tops := [other.top() for other in taken if other.intersects(place)]:
+            place = QRectF(self.x_at(x) - width / 2, self.y_at(y) - self.line, width, self.line)
+            while tops := [other.top() for other in taken if other.intersects(place)]:
                 place.moveBottom(min(tops) - 1)
-            if not any(map(place.intersects, taken)):
+            if place.top() >= self.area.top() - self.line:
                 taken.append(place)
-                write(painter, place, text, colours().text, self.small, CENTRE)
+                found.append((place, text))
+        return found
 
     def ends(self) -> list[tuple[float, float]]:
         """Where each curve ends."""
@@ -235,7 +248,7 @@ class PlotCanvas(Canvas):
             foot = min(self.y_at(0), self.area.bottom())
             bars = (QRectF(p.x() - half, p.y(), 2 * half, foot - p.y()) for p in points)
             return [bar.normalized().adjusted(-2, -5 * self.zoom, 2, 2) for bar in bars]
-        reach = QPointF(9, 9) * self.zoom
+        reach = QPointF(_REACH, _REACH) * self.zoom
         return [QRectF(point - reach, point + reach) for point in points]
 
     def tip(self, point: QPointF) -> str:

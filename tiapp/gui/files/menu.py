@@ -193,7 +193,7 @@ class FileMenu(QObject):
             dialogs.show_error(self._window, UserError(f"{error}\n\n{advice}"))
             return False
         self._document.edit(design, "Change the title")
-        self._draft.end_run()
+        self._draft.end_undo_step()
         self._document.mark_saved(path)
         self._note_file()
         self._window.notify(f"Saved {path.name}")

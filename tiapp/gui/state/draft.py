@@ -35,7 +35,7 @@ class Draft(QObject):
         self._document = document
         self._checked: tuple[Revision, Data, list[Problem]] | None = None
         self._step: _Step | None = None
-        document.revised.connect(self.end_run)
+        document.revised.connect(self.end_undo_step)
         document.revised.connect(self.changed)
 
     @property
@@ -93,7 +93,7 @@ class Draft(QObject):
         self._document.commit(revision, text, step)
         self._step = step
 
-    def end_run(self) -> None:
+    def end_undo_step(self) -> None:
         """Make the next edit a step of its own to undo."""
         self._step = None
 

@@ -43,7 +43,7 @@ class GroupDraft(QObject):
     def select(self, group: str) -> None:
         before, self._group = self.group, group
         if self.group != before:
-            self.end_run()
+            self.end_undo_step()
             self.changed.emit()
 
     def select_problem(self) -> None:
@@ -75,8 +75,8 @@ class GroupDraft(QObject):
             change = partial(groups.in_every_group, change=change)
         self.whole.edit(change, text, merge, typed and ((*self._place, *typed[0]), typed[1]))
 
-    def end_run(self) -> None:
-        self.whole.end_run()
+    def end_undo_step(self) -> None:
+        self.whole.end_undo_step()
 
     @property
     def _place(self) -> Place:

@@ -38,6 +38,7 @@ class Inspection(QObject):
         super().__init__(parent)
         self.visiting: Visit | None = None
         self.page = ""  # a model that has no such page shows its first
+        self._home_page: str | None = None  # to return to, if only a visit turned from it
         self.triads = False  # whether "If tested now" shows triads, or pairs
         self.message = ""  # why there are no scenes
         self.player = Player(self)
@@ -94,7 +95,7 @@ class Inspection(QObject):
 
     def show_page(self, title: str) -> None:
         """Such as "Over trials", "Log", "Raster" or the title of one of the model's views."""
-        self.page = title
+        self.page, self._home_page = title, None
         self.page_changed.emit()
 
     def show_triads(self, triads: bool) -> None:
@@ -128,8 +129,10 @@ class Inspection(QObject):
             self._visited.open(design)
         self._trial = trial or _saved_trial(design)
         self._load(session)
-        if self.script:
+        if self.script and self.page != "Accuracy":
+            page = self.page
             self.show_page("Accuracy")
+            self._home_page = page
 
     def end_visit(self) -> None:
         if self.visiting:
@@ -138,6 +141,8 @@ class Inspection(QObject):
     def _follow_document(self) -> None:
         if self.visiting:
             self.visiting, self._trial = None, self._home_trial
+            if self._home_page is not None:
+                self.show_page(self._home_page)
         self._load()
 
     def _restart(self) -> None:

@@ -18,7 +18,7 @@ from tiapp.gui.widgets.tabs import PageTabs
 
 _OPTIONS = {  # each one's label, its width in letters, and its tip
     "by": ("Split by", 8, "Draw a line or a bar for each value of this."),
-    "score": ("Score", 16, "The number to work out for each agent."),
+    "score": ("Score", 24, "The number to work out for each agent."),
     "rows": ("Rows", 8, "The swept setting that runs down the heat map."),
     "columns": ("Columns", 8, "The swept setting that runs across the heat map."),
     "phase": (

@@ -58,7 +58,10 @@ class Pages(QWidget):
         return self._built[self.tabs.current][0]
 
     def show_page(self, title: str) -> None:
-        """Turn to this page now or, if the model is still on its way, when it comes."""
+        """Turn to this page now, or when its model comes. No title means the first page."""
+        if not title and self.tabs.currentIndex() > 0:
+            self.tabs.set_titles(self.titles)  # with no signal, since nobody chose that page
+            self._draw()
         self._wanted = "" if title in self._makers else title
         self.tabs.turn_to(title)
 

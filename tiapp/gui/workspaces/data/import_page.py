@@ -97,7 +97,8 @@ class ImportPage(QWidget):
         notes = scrolling(panel(column(self.notes, None)))
         self._report = Card("Report", self.left_out, notes, grow=[self.left_out, notes])
         self._report.header.addWidget(self.verdict)
-        self._report.setMinimumWidth(260)
+        for card in (self._by_phase, self._report):
+            card.setMinimumWidth(290)
         lower.addWidget(panel(column(self._trials, self.question)))
         lower.addWidget(self._report)
         for each in (upper, lower):

@@ -78,7 +78,7 @@ class ItemsCard(Card):
         self.table.removed.connect(self.remove)
         self.table.opened.connect(self.focus_name)
         self.name.edited.connect(self._rename)
-        self.form.finished.connect(draft.end_run)
+        self.form.finished.connect(draft.end_undo_step)
         self.name.editor.returnPressed.connect(self.table.setFocus)
         for each in shuffles:
             each.edited.connect(self._shuffle)

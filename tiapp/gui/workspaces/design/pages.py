@@ -68,7 +68,7 @@ class AboutPage(QWidget):
         form.add("source", "Source", line("Authors (year)"))
         form.add("departures", "Departures from the source", paragraph(3, "One on each line"))
         form.edited.connect(self._edit)
-        form.finished.connect(draft.end_run)
+        form.finished.connect(draft.end_undo_step)
         self.sweep = _Extra("the sweep", draft, "cohort")
         self.interventions = _Extra("the interventions", draft, "interventions")
         self.inspection = _Extra("the saved inspection", draft, "inspection")

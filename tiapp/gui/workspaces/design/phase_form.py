@@ -109,7 +109,7 @@ class PhaseForm(Form):
             self._add(key, label, editor, usual=Phase.model_fields[key].default)
         self.more.clicked.connect(self.refresh)
         self.edited.connect(self._edit)
-        self.finished.connect(draft.end_run)
+        self.finished.connect(draft.end_undo_step)
 
     def show_phase(self, index: int) -> None:
         self._index = index

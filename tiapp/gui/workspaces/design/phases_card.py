@@ -57,7 +57,7 @@ class PhasesCard(Card):
         box.setFixedWidth(68)
         self.sessions = Field("sessions", "Sessions of all the phases", box, _SESSIONS_TIP, True)
         self.sessions.edited.connect(self._repeat)
-        self.sessions.finished.connect(draft.end_run)
+        self.sessions.finished.connect(draft.end_undo_step)
         self.header.addLayout(row(Label("Sessions", "muted"), box, gap=5))
         self.header.addLayout(row(self.add_button, copy, *self.table.tools, gap=2))
         self.problem = Label(role="error", wrap=True)

@@ -112,7 +112,7 @@ class SeriesCard(Card):
         field = Field(str(number - 1), f"Chain {number}", line("A > B > C"), _CHAIN_TIP, live=True)
         field.editor.installEventFilter(self)
         field.edited.connect(self._type)
-        field.finished.connect(self._draft.end_run)
+        field.finished.connect(self._draft.end_undo_step)
         remover = tool_button("close", f"Remove chain {number}", self._remove)
         holder = panel(row(field.editor, remover, gap=2))
         self._list.addWidget(holder)

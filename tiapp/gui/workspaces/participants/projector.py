@@ -45,7 +45,7 @@ class Projector(QWidget):
     def start(self, design: Design, link: str) -> None:
         self.code.show_link(link)
         self.question.setText(question := design.participants.question.strip())
-        self.tabs.setTabVisible(self.tabs.titles.index(ANSWERS), bool(question))
+        self.tabs.set_offered(ANSWERS, bool(question))
         self.comparison.start(design, "The class’s curves appear here as its choices come in.")
         self.show_runs([], ended=False)
         self.tabs.turn_to(JOINING)
