@@ -221,12 +221,12 @@ def icon(name: str, colour: str | None = None, spaced: bool = False) -> QIcon:
     A `spaced` icon has room on its right, for the text of a button.
     """
     result = QIcon(_pixmap(name, colour, spaced))
-    if colour:
-        result.addPixmap(_pixmap(name, LIGHT.faint, spaced), QIcon.Mode.Disabled)
+    # Translucent, so that it is faint in both themes. Qt's own stays bright in the dark one.
+    result.addPixmap(_pixmap(name, faded(LIGHT.faint, 0.5), spaced), QIcon.Mode.Disabled)
     return result
 
 
-def _pixmap(name: str, colour: str | None, spaced: bool) -> QPixmap:
+def _pixmap(name: str, colour: QColor | str | None, spaced: bool) -> QPixmap:
     image = QImage(QSize(80 if spaced else 64, 64), QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(Qt.GlobalColor.transparent)
     with QPainter(image) as painter:

@@ -46,7 +46,8 @@ class Slot:
 
 def _slot(phase: Data, series: Series) -> Slot:
     sessions = counted(phase["sessions"], "session") if phase.get("sessions", 1) > 1 else ""
-    note = " · ".join(filter(None, [phase_start(phase), sessions]))
+    parts = phase_start(phase), sessions
+    note = " · ".join(part for part in parts if part and part != phase["name"])
     try:
         return Slot(phase["name"], Phase.model_validate(phase), series, note)
     except ValidationError:
