@@ -157,8 +157,9 @@ class Plot(Drawable):
 
     @cached_property
     def whole_x(self) -> bool:
-        """Whether x counts something, so that its ticks should be whole numbers."""
-        return all(np.all(np.mod(trace.x, 1) == 0) for trace in self.traces[:2])
+        """Whether x's ticks should be whole numbers: it counts something, or spans several."""
+        low, high = self.x_limits()
+        return high - low >= 5 or all(np.all(np.mod(t.x, 1) == 0) for t in self.traces[:2])
 
     def legend(self) -> list[Marks]:
         """The named traces, unless there is only one."""

@@ -9,7 +9,7 @@ import numpy as np
 from tiapp import limits
 from tiapp.analysis.effects.boundaries import Boundaries, boundaries_of
 from tiapp.analysis.effects.counts import BLOCK_EDGES, GROUP, Tally, ratio
-from tiapp.analysis.effects.findings import NotApplicable, Options, Scores
+from tiapp.analysis.effects.findings import HALF_REMAIN, NotApplicable, Options, Scores
 from tiapp.analysis.effects.timelines import NON_NEIGHBOURS, TAUGHT, Timelines
 from tiapp.charts import Band
 from tiapp.design.schema import WHAT_IF
@@ -34,7 +34,7 @@ def learning_curve(tally: Tally, options: Options, flag: int = TAUGHT) -> Scores
     agents = 1 if "agent" in (options.by or ()) else len(tally.agents)
     if GROUP in tally.swept and not options.pool:
         agents = max(1, agents // tally.agents[GROUP].nunique())
-    remark = "Drawn while half remain." if len(tally.agents) > 1 else ""
+    remark = HALF_REMAIN if len(tally.agents) > 1 else ""
     if options.align:
         return _aligned(tally, options.align, flag, agents, remark)
     if (restarts := _restarts(tally)) or flag != TAUGHT:

@@ -20,6 +20,7 @@ Kind = Literal["percent", "share", "count", "number"]  # a share's scores are 0 
 PERCENT = 0, 100
 LIMITS = {"percent": PERCENT, "share": PERCENT, "count": (0, np.inf), "number": (-np.inf, np.inf)}
 ONLY_REJECTED = "Only rejected agents have a score. Count rejected agents to see it."
+HALF_REMAIN = "A curve ends once over half have finished."
 _Z = 1.959964
 
 

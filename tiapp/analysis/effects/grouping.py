@@ -47,7 +47,7 @@ def _orders_note(tally: Tally, options: Options) -> str:
     if not tally.reordered:
         return ""
     if options.phases is None:
-        return "Only the last order tested counts."
+        return "The items were reordered, and this shows the last order tested."
     outcomes = tally.outcomes
     orders = outcomes.orders_of(outcomes.counted(outcomes.choice >= 0, options.phases))
     return "Orders are pooled by rank." if len({order.stage for order in orders}) > 1 else ""

@@ -5,7 +5,7 @@ import pandas as pd
 
 from tiapp.analysis.effects.counts import Tally, ratio
 from tiapp.analysis.effects.curves import ALIGNMENTS, FIRST_TRIAL
-from tiapp.analysis.effects.findings import NotApplicable, Options, Scores
+from tiapp.analysis.effects.findings import HALF_REMAIN, NotApplicable, Options, Scores
 
 _NO_SESSIONS = "These trials are not in sessions."
 
@@ -43,7 +43,7 @@ def accuracy_by_session(tally: Tally, options: Options) -> Scores:
         np.bincount(cell, segments[name], agents * len(numbers)).reshape(agents, -1)
         for name in ("right", "premises")
     )
-    remark = "Drawn while half remain." if agents > 1 else ""
+    remark = HALF_REMAIN if agents > 1 else ""
     return Scores(
         list(map(str, numbers)), 100 * ratio(right, shown), phases, numbers.tolist(), remark
     )
