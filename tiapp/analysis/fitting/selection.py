@@ -1,10 +1,20 @@
 """Random-effects model selection: each subject may follow a different model.
 
-It is the variational method of Stephan et al. (2009), with the protection of Rigoux et al. (2014).
+It is the model of Stephan et al. (2009), with the protection of Rigoux et al. (2014). Frequencies
+come from their variational method. Exceedance is sampled from the posterior itself, because the
+variational one is far too narrow where two models fit alike and a third fits badly.
 """
 
+import math
+
 import numpy as np
-from scipy.special import digamma, entr, expit, gammainc, gammaincinv, gammaln, logsumexp, softmax
+from scipy.special import digamma, entr, expit, gammaln, logsumexp, softmax
+
+from tiapp.models.base.random import Stream, below, new_stream, uniform
+from tiapp.models.compiling import compiled
+
+_SWEEPS = 30_000  # which give an exceedance to about 0.01
+_SMALL = 1e-100  # a product is turned into a log before it could underflow or overflow
 
 
 def select(evidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -16,9 +26,8 @@ def select(evidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     frequency, counts, risk = frequencies(evidence)
     if len(evidence) == 1:
         frequency = softmax(evidence[0])  # which for one subject is exact
-    models = np.arange(len(counts))
-    found = exceedance(np.tile(counts, (len(counts), 1)), models)
-    return frequency, protected(found / found.sum(), risk, len(counts))
+    [found] = exceedance(evidence[None], counts[None], _SWEEPS)
+    return frequency, protected(found, risk, len(counts))
 
 
 def frequencies(evidence: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -44,12 +53,49 @@ def frequencies(evidence: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarra
     return belongs.mean(axis=-2), counts, expit(equal - differing)
 
 
-def exceedance(counts: np.ndarray, model: np.ndarray, points: int = 400) -> np.ndarray:
-    """For each row of Dirichlet `counts`, the chance that its `model` has the largest share."""
-    chosen = np.arange(counts.shape[1]) == model[:, None]
-    others = counts[~chosen].reshape(len(counts), counts.shape[1] - 1, 1)
-    own = gammaincinv(counts[chosen][:, None, None], (np.arange(points) + 0.5) / points)
-    return gammainc(others, own).prod(axis=1).mean(axis=1)
+def exceedance(evidence: np.ndarray, counts: np.ndarray, sweeps: int) -> np.ndarray:
+    """[study, model]: the chance that it is the commonest, from `evidence[study, subject, model]`.
+
+    The sampling starts from the variational `counts`.
+    """
+    chains, leads = _Chains(evidence, counts), np.zeros(counts.shape)
+    compiled(_count_leads, chains)(chains, sweeps, new_stream(), leads)
+    return leads / sweeps
+
+
+class _Chains:
+    """For each study, the models' present shares, and each subject's likelihood under them."""
+
+    def __init__(self, evidence: np.ndarray, counts: np.ndarray) -> None:
+        self.odds = np.ascontiguousarray(softmax(evidence, axis=-1).transpose(0, 2, 1))
+        self.shares = np.ascontiguousarray(counts / counts.sum(axis=-1, keepdims=True))
+        self.mixed = np.einsum("km,kms->ks", self.shares, self.odds, order="C")
+
+
+def _count_leads(chains: _Chains, sweeps: int, stream: Stream, leads: np.ndarray) -> None:
+    """Metropolis sampling under a flat prior. Each move passes some share between two models."""
+    studies, models, subjects = chains.odds.shape
+    for study in range(studies):
+        own, share, mix = chains.odds[study], chains.shares[study], chains.mixed[study]
+        for sweep in range(-(sweeps // 10), sweeps):  # those below 0 forget the start
+            reach = math.exp(-0.5 * math.log(subjects) * uniform(stream))
+            for taker in range(models):
+                giver = below(stream, models)
+                step = (share[taker] + share[giver]) * reach * (2.0 * uniform(stream) - 1.0)
+                if giver == taker or not -share[taker] < step < share[giver]:
+                    continue
+                gain, ratio = 0.0, 1.0
+                for each in range(subjects):
+                    ratio *= 1.0 + step * (own[taker, each] - own[giver, each]) / mix[each]
+                    if not _SMALL < ratio < 1.0 / _SMALL:
+                        gain, ratio = gain + math.log(ratio), 1.0
+                if uniform(stream) < ratio * math.exp(gain):
+                    share[taker] += step
+                    share[giver] -= step
+                    for each in range(subjects):
+                        mix[each] += step * (own[taker, each] - own[giver, each])
+            if sweep >= 0:
+                leads[study, share.argmax()] += 1.0
 
 
 def protected(chance: np.ndarray, risk: np.ndarray, models: int) -> np.ndarray:

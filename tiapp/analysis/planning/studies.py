@@ -10,6 +10,7 @@ from tiapp.analysis.fitting.wording import CLEAR
 from tiapp.analysis.planning.evidence import Pool
 
 STUDIES = 500
+_SWEEPS = 1000  # of sampling each study's exceedance
 _Z = 1.96
 
 
@@ -19,8 +20,7 @@ def power_of(
     """A row of power.csv, for studies with so many subjects from each group's pool."""
     names = pools[0].names
     members = [_samples(pool.size, STUDIES, subjects, random) for pool in pools]
-    first, counts, risk = _leaders(pools, members, random)
-    clear = protected(exceedance(counts, first, 100), risk, len(names)) >= CLEAR
+    first, clear = _leaders(pools, members, random)
     right = first == names.index(true)
     # The pool is worth at least as many independent studies as it could fill without reuse.
     worth = 1 / (subjects / min(pool.size for pool in pools) + 1 / STUDIES)
@@ -37,13 +37,17 @@ def power_of(
 
 def _leaders(
     pools: Sequence[Pool], members: Sequence[np.ndarray], random: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each study's first model, as a fit ranks them, with its counts and risk. Lots settle ties."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each study's first model, as a fit ranks them, and whether it is clear. Lots settle ties."""
     groups = [np.concatenate(p.evidence)[own] for p, own in zip(pools, members, strict=True)]
     evidence = np.concatenate(groups, axis=1)
     frequency, counts, risk = frequencies(evidence)
     keys = [random.random(counts.shape), evidence.sum(axis=1).round(6), frequency.round(3)]
-    return np.lexsort(keys)[:, -1], counts, risk
+    first, models = np.lexsort(keys)[:, -1], counts.shape[1]
+    hopeful = protected(np.ones(len(risk)), risk, models) >= CLEAR  # the rest need no sampling
+    chances = np.zeros(counts.shape)
+    chances[hopeful] = exceedance(evidence[hopeful], counts[hopeful], _SWEEPS)
+    return first, protected(chances[np.arange(len(first)), first], risk, models) >= CLEAR
 
 
 def _samples(size: int, studies: int, subjects: int, random: np.random.Generator) -> np.ndarray:
