@@ -96,6 +96,13 @@ def test_many_studies_are_selected_as_each_would_be_alone():
     assert np.allclose(frequencies(evidence)[0], [select(each)[0] for each in evidence])
 
 
+def test_two_models_that_fit_alike_are_not_clear_winners_however_badly_a_third_fits():
+    random = np.random.default_rng(1)
+    pool = Pool(["a", "b", "chance"], random.normal([0.06, 0, -5], [0.3, 0, 0], (10, 40, 3)))
+    row = power_of("a", [pool], 40, random)
+    assert row["power"] > 0.8 and row["clearly_right"] < 0.2
+
+
 def test_intervals_allow_for_the_pool():
     random = np.random.default_rng(1)
     pools = [Pool(["a", "b"], random.normal([0.3, 0], [1, 0], (10, 5, 2))) for _ in range(50)]
@@ -140,7 +147,10 @@ def test_groups_criteria_sessions_and_triads():
         groups={"usual": {}, "other": {"series": ["P > Q > R > S"], "set": {"alpha": 1.0}}},
     )
     found = tiapp.plan(own, MODELS, subjects=[4], scale=[1], pool=20)
-    assert "4 subjects a group and about" in found.headline
+    assert "4 subjects per group and about" in found.headline
+    assert "at least 100%" not in found.headline
+    trials = found.charts()[1]
+    assert trials.x_label == "Trials per subject" and list(trials.levels.values()) == [90]
     trials = found.power.set_index("true_model")["trials"]
     assert 36 < trials["rl-elo"] < trials["q-learning"] < 180
     assert {"ABC", "PQR"} <= set(found.boards["board"])

@@ -5,6 +5,7 @@ import pytest
 
 import tiapp
 from tiapp.analysis.fitting import listings, methods, report
+from tiapp.analysis.fitting.labels import number
 from tiapp.analysis.fitting.sections import Sections
 
 HOSTILE = "<script>$x$</script>"
@@ -37,7 +38,8 @@ def test_the_report_is_whole_self_contained_and_escaped(fits, tmp_path, monkeypa
 
 
 def test_the_method_says_what_was_done(fits):
-    method, parameters = methods.methods(fits)
+    *paragraphs, parameters = methods.methods(fits)
+    method = " ".join(paragraphs)
     assert "2 models (RL-Elo and Asymmetric Q)" in method and "6 subjects in 2 groups" in method
     assert "likelihood was exact" in method and "recovery" not in method
     assert "prior N(0.5, 0.35²)" in method and "N(log 0.1, 1²)" in method
@@ -48,7 +50,7 @@ def test_the_method_says_what_was_done(fits):
 
 def test_one_subject_is_not_said_to_be_a_population(fits):
     alone = tiapp.fit(fits.trials.of("1"), ["rl-elo"])
-    assert "population" not in methods.methods(alone)[0]
+    assert "population" not in " ".join(methods.methods(alone))
     titles = [column.title for column in listings.comparison(alone).columns]
     assert "Probability" in titles and not any("exceedance" in title for title in titles)
     [part] = Sections(alone, ["rl-elo"]).parts("Estimates")
@@ -69,7 +71,30 @@ def test_tables_and_charts_show_the_numbers_of_the_files(fits):
     assert listings.most_likely(fits).fits == list(zip(best["agent"], best["model"], strict=True))
 
 
+def test_numbers_keep_three_figures():
+    values = (0.2, -0.15, 0.99996, 123.4, -1e-7)
+    assert list(map(number, values)) == ["0.200", "−0.150", "1.00", "123", "0"]
+
+
+def test_each_subjects_rows_name_its_group(fits):
+    groups = dict(zip(fits.trials.agents, fits.trials.groups, strict=True))
+    for table in (fits.fits, fits.estimates, fits.predictions):
+        assert dict(zip(table["agent"], table["group"], strict=True)) == groups
+
+
+def test_the_headline_claims_no_contest_that_was_not_held(fits):
+    assert "only model" not in fits.headline
+    assert "RL-Elo, the only model fitted," in tiapp.fit(fits.trials, ["rl-elo"]).headline
+    assert tiapp.fit(fits.trials, ["chance"]).headline.startswith("Only baselines were fitted")
+
+
+def test_parameters_that_cannot_be_separated_are_announced(fits):
+    assert "separate" not in fits.caution("rl-elo")
+    freed = tiapp.fit(fits.trials, ["rl-elo"], set={"beta": (0.1, 10)})
+    assert "cannot separate Learning rate α from Sharpness β" in methods.warnings(freed)[0]
+
+
 def test_a_value_at_its_bound_is_announced(fits):
     cramped = tiapp.fit(fits.trials, ["rl-elo"], set={"alpha": (0.01, 0.1)})
     assert "may lie beyond: Learning rate α in 6 subjects" in methods.warnings(cramped)[0]
-    assert cells(listings.most_likely(cramped), "Most likely values")[0].startswith("α 0.1*")
+    assert cells(listings.most_likely(cramped), "Most likely values")[0].startswith("α 0.100*")

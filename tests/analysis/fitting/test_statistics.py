@@ -13,6 +13,7 @@ from tests.benchmarks.fitting_checks import shortfalls
 from tests.benchmarks.populations import SHORT, TRIADS, population
 from tests.support import design_of
 from tiapp import Parameter, Subject, UserError, models
+from tiapp.analysis.fitting import model_fit
 from tiapp.analysis.fitting.candidates import candidates
 from tiapp.analysis.fitting.choices import Choices
 from tiapp.analysis.fitting.likelihood import Likelihood
@@ -122,13 +123,32 @@ def test_a_model_that_cannot_do_what_the_subjects_did_fails_its_checks():
 
 def test_selection_counts_subjects_and_protects_against_no_difference():
     evidence = np.zeros((20, 2))
-    assert select(evidence)[1] == approx([0.5, 0.5])
+    assert select(evidence)[1] == approx([0.5, 0.5], abs=0.01)
     evidence[:16, 0], evidence[16:, 1] = 10, 1000  # the sum favours the second
     frequency, exceedance = select(evidence)
     assert frequency == approx([0.8, 0.2], abs=0.01)
     # With sure evidence, the exceedance is a beta's tail, and the risk has a closed form.
     risk = 1 / (1 + 2**20 / (21 * 4845))
     assert exceedance[0] == approx((1 - risk) * 0.9964 + risk / 2, abs=2e-3)
+
+
+def test_exceedance_is_exact_where_two_models_fit_alike_and_a_third_fits_badly():
+    random = np.random.default_rng(2)
+    evidence = random.normal([0.1, 0, -5], [0.3, 0, 0], (40, 3))
+    shares = random.dirichlet([1, 1, 1], 100_000)  # the prior, weighted by the likelihood
+    weights = (shares @ np.exp(evidence).T).prod(axis=1)
+    exact = np.bincount(shares.argmax(axis=1), weights) / weights.sum()
+    assert 0.6 < exact[0] < 0.85 and select(evidence)[1] == approx(exact, abs=0.03)
+
+
+def test_a_search_that_overlooks_a_lapse_does_not_report_an_impossible_choice(monkeypatch):
+    choices = Choices(read_trials(simulated("two-tier", 2, lapse=0.2)))
+    likelihood = Likelihood(candidates(choices, ["two-tier"], {})[0][-1], choices, None)
+    lucky, who = np.tile(likelihood.candidate.default_point, (2, 1)), np.arange(2)
+    monkeypatch.setattr(model_fit, "search", lambda *_: lucky.copy())
+    points = model_fit.most_likely(likelihood, lambda share: None)
+    assert likelihood.at(who, lucky, final=True).max() < -690  # the log of no chance
+    assert (likelihood.at(who, points, final=True) > choices.chance).all()
 
 
 def test_parameters_are_held_tied_and_bounded():
@@ -147,6 +167,7 @@ def test_parameters_are_held_tied_and_bounded():
     [
         ({"alpha": (0.5, 0.1)}, "the lower first"),
         ({"alpha": "0..x"}, "not a range"),
+        ({"lapse": "alpha"}, "a habit cannot be tied"),
         ({"alpha": "0..7"}, "must be from 0 to 1"),
         ({"alpha": "bet"}, "Did you mean “beta”"),
         ({"alpha": "beta", "beta": "alpha"}, "itself tied"),

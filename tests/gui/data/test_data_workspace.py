@@ -349,6 +349,13 @@ def test_parameters_are_tied_and_bounded_and_mistakes_explained(
     fitted = data.study.fits.results["asymmetric-q"].candidate
     assert fitted.tied == {"alpha_minus": "alpha_plus"} and fitted.held["lapse"] == 0
     assert {free.name: free.bounds for free in fitted.free}["tau"] == (0.001, 0.0015)
+    assert not page.stale.isVisible()
+    qtbot.mouseClick(page.parameters_button, LEFT)
+    [dialog] = [each for each in page.findChildren(QDialog) if each.isVisible()]
+    dialog.models.setCurrentRow(0)
+    qtbot.keyClicks(dialog.form.fields["perseveration"].editor, "H")
+    qtbot.mouseClick(dialog.done_button, LEFT)
+    assert page.stale.isVisible() and page.stale.text().startswith("Out of date")
 
 
 def test_a_fitted_model_is_drawn_with_its_lapse(data, opened, qtbot, settle, tick, turn_to):

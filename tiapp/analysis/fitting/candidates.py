@@ -241,6 +241,8 @@ def _candidate(model: Model, settings: Mapping[str, Any], choices: Choices) -> C
                     held[name] = parameter.default
             elif bounds := _bounds(parameter, setting):
                 free[name] = Free(parameter, bounds)
+            elif parameter in model.habits and setting in [p.name for p in model.parameters]:
+                raise UserError("can be held or given a range, but a habit cannot be tied.")
             elif name in numbers and isinstance(setting, str) and setting.isidentifier():
                 if setting not in (others := [other for other in numbers if other != name]):
                     raise UserError(f"cannot be tied to “{setting}”. {suggest(setting, others)}")

@@ -73,7 +73,7 @@ class Fits:
         return told if self.choices.in_order else f"{wording.UNORDERED} {told}"
 
     def caution(self, model: str) -> str:
-        """Which of this model's estimates are at a bound, undetermined or rough."""
+        """Which of this model's estimates are at a bound, undetermined, confounded or rough."""
         return wording.caution(self.results[model], self._who)
 
     @cached_property
@@ -92,7 +92,8 @@ class Fits:
     @cached_property
     def fits(self) -> pd.DataFrame:
         """A row for each subject and model, with the most likely values."""
-        return tables.fits_table(list(self.results.values()), self.choices, self._who)
+        table = tables.fits_table(list(self.results.values()), self.choices, self._who)
+        return self._with_groups(table)
 
     @cached_property
     def comparison(self) -> pd.DataFrame:
@@ -102,7 +103,8 @@ class Fits:
     @cached_property
     def estimates(self) -> pd.DataFrame:
         """Each subject's parameters from the group fit, with 95% intervals."""
-        return tables.estimates_table(list(self.results.values()), self.choices, self._who)
+        table = tables.estimates_table(list(self.results.values()), self.choices, self._who)
+        return self._with_groups(table)
 
     @cached_property
     def population(self) -> pd.DataFrame:
@@ -132,7 +134,7 @@ class Fits:
             self._observed.assign(model=name, p_choice=chances[0], p_correct=chances[1])
             for name, chances in self._expected.items()
         ]
-        return pd.concat(parts or [self._observed[:0]], ignore_index=True)
+        return self._with_groups(pd.concat(parts or [self._observed[:0]], ignore_index=True))
 
     def values(self, agent: str, model: str, matched: bool = False) -> dict[str, Any]:
         """Every parameter of the model, as most likely for this subject: `set` these to run it.
@@ -190,6 +192,13 @@ class Fits:
         check_beside(self.trials, Path(folder))
         files = self.files(recovery)
         return Folder(folder, "fit", files).write(files, overwrite)
+
+    def _with_groups(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The table, with each subject's group beside its name if there are several groups."""
+        groups = dict(zip(self.choices.agents, self.choices.groups, strict=True))
+        if len(set(groups.values())) > 1:
+            table.insert(1, "group", table["agent"].astype(str).map(groups))
+        return table
 
     @cached_property
     def _who(self) -> np.ndarray:

@@ -20,8 +20,10 @@ def number(value: float, form: str = "") -> str:
         return ""
     if form:
         return format(value, form).replace("-", "−")
-    rounded = round(value, 5) + 0.0  # never −0
-    return np.format_float_positional(rounded, 3, fractional=False, trim="-").replace("-", "−")
+    if not (rounded := round(value, 5)):
+        return "0"
+    places = 2 - int(f"{rounded:.2e}".partition("e")[2])
+    return number(round(rounded, places), f".{min(max(places, 0), 5)}f")
 
 
 def value_text(value: Any, form: str = "") -> str:

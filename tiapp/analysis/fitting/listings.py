@@ -19,6 +19,7 @@ _LIKELIHOOD = "How well the most likely values predict the choices made. Nearer 
 _BIC = "The likelihood with a charge for each parameter"
 _INTERVAL = "The true value lies in this range with a probability of 95%, if the model is right."
 _LEVELS = {"learning": "Trials {}", "distance": "Distance {}", "serial-position": "Ranks {}"}
+_STAR = "A star marks a value at an end of its range, other than a lapse of 0."
 _UNDETERMINED = "undetermined"
 
 
@@ -51,6 +52,9 @@ def comparison(fits: "Fits") -> Listing:
         "The probability that this is the commonest model in the population, allowing that the "
         "models may be equally common. Above 0.9 is a clear win."
     )
+    summed = (
+        f"{_BIC}, each subject being fitted alone. Lower is better, and the lowest is set to 0."
+    )
     columns = [_words("Model", table["model"], model_label)]
     if many:
         share = "The estimated share of these subjects that follow this model."
@@ -63,10 +67,10 @@ def comparison(fits: "Fits") -> Listing:
         columns.append(_numbers("Probability", table["frequency"], ".2f", chance))
     if len(fits.choices) > 1:
         heights = table["held_out_log_likelihood"]
-        columns.append(_numbers("Held-out\nlikelihood", heights, ",.1f", held_out))
+        columns.append(_numbers("Held-out log\nlikelihood", heights, ",.1f", held_out))
     columns += [
         _numbers("Log\nlikelihood", table["log_likelihood"], ",.1f", _LIKELIHOOD),
-        _numbers("ΔBIC", table["delta_bic"], ",.1f", f"{_BIC}. The best scores 0."),
+        _numbers("ΔBIC", table["delta_bic"], ",.1f", summed),
         _numbers("Parameters", table["free_parameters"], "d", "How many each subject has."),
     ]
     if len(fits.subjects) == len(fits.choices):
@@ -166,7 +170,7 @@ def most_likely(fits: "Fits", model: str | None = None) -> Listing:
         *([] if model else [_words("Model", models, model_label)]),
         _numbers("Log\nlikelihood", scores["log_likelihood"][which, who], ",.1f", _LIKELIHOOD),
         gap,
-        Column("Most likely values", values, False, "A star marks a value at an end of its range."),
+        Column("Most likely values", values, False, _STAR),
     ]
     return Listing(columns, len(pairs), "fits.csv", pairs)
 
@@ -190,7 +194,10 @@ def stacks(fits: "Fits") -> Listing:
 
 def recovered(fits: "Fits", recovery: "Recovery", model: str) -> Listing:
     table = recovery.parameters[recovery.parameters["model"] == model]
-    order = "Of fitted with true values. At 1 the fit puts the subjects in their true order."
+    order = (
+        "Of fitted with true values. At 1 the fit puts the subjects in their true order. It is low "
+        "if the trials say little about the parameter, or the subjects hardly differ in it."
+    )
     error = "How far a fitted value usually is from the true one."
     columns = [
         _parameters(fits, model, table),

@@ -27,8 +27,8 @@ _LIKELIHOODS = {
 
 
 def methods(fits: "Fits", recovery: "Recovery | None" = None) -> list[str]:
-    """The method in one paragraph, and every model's parameters in another."""
-    sentences = [*_design(fits), *_estimation(fits), *_judgement(fits)]
+    """A paragraph each on the data, the estimation, the comparison and the parameters."""
+    sentences = list(_judgement(fits))
     if recovery:
         each = recovery.confusion.groupby("true_model", sort=False)["subjects"].sum()
         sentences.append(
@@ -37,7 +37,8 @@ def methods(fits: "Fits", recovery: "Recovery | None" = None) -> list[str]:
             "those models and the baselines by maximum likelihood, and assigned by BIC."
         )
     sentences += fits.stack_notes
-    return [" ".join(sentences), " ".join(_parameters(fits))]
+    paragraphs = (_design(fits), _estimation(fits), sentences, _parameters(fits))
+    return [text for each in paragraphs if (text := " ".join(each))]
 
 
 def left_out(fits: "Fits") -> list[str]:
@@ -112,7 +113,9 @@ def _judgement(fits: "Fits") -> Iterator[str]:
             "Models were compared by random-effects Bayesian model selection on the subjects’ "
             "marginal likelihoods (Stephan et al., 2009), with protected exceedance probabilities "
             "(Rigoux et al., 2014), and by each subject’s likelihood under the population "
-            "estimated, approximately, without it."
+            "estimated, approximately, without it. The models’ frequencies and the omnibus risk "
+            "were variational estimates, and exceedance was found by Metropolis sampling under a "
+            "flat Dirichlet prior."
         )
     else:
         yield "Models were compared by their marginal likelihoods."
@@ -122,9 +125,9 @@ def _judgement(fits: "Fits") -> Iterator[str]:
         yield (
             "In posterior predictive checks, each model chose for itself on every subject’s "
             f"boards, {runs}, with parameters drawn from the posterior. The checks covered "
-            f"{effects}, and one failed where observed accuracy lay outside a simultaneous "
-            f"{1 - checks.FALSE_ALARMS:.0%} band and over {checks.LEAST_MISS:g} percentage points "
-            "from the model’s."
+            f"{effects}, pooled over all trials. One failed where observed accuracy lay outside a "
+            f"simultaneous {1 - checks.FALSE_ALARMS:.0%} band and over {checks.LEAST_MISS:g} "
+            "percentage points from the model’s."
         )
 
 

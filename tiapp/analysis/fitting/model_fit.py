@@ -18,6 +18,8 @@ from tiapp.models.base.habits import LAPSE
 
 _TOGETHER = 40_000  # trials of the subjects that are searched at once
 _EDGE = 1e-4  # a point so near the end of a line is at its bound
+_LAPSES = (0.0, 0.003, 0.01, 0.03, 0.1)
+_ALIKE = 0.9999  # parameters whose effects on the trials correlate so well cannot be separated
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,7 @@ class ModelFit:
     points: np.ndarray  # the most likely
     log_likelihood: np.ndarray
     undetermined: np.ndarray
+    confounded: np.ndarray  # [subject, parameter, parameter]: a change in one can undo the other
     held_out: np.ndarray
     evidence: np.ndarray
     effective: np.ndarray  # how many independent draws the posterior rests on
@@ -57,7 +60,7 @@ def most_likely(likelihood: Likelihood, advance: Callable[[float], None]) -> np.
     """[subject, parameter]. `advance` is told each share of the subjects as it is done."""
     parts = []
     for who in _batches(likelihood):
-        parts.append(search(likelihood, who))
+        parts.append(_with_needed_lapse(likelihood, who, search(likelihood, who)))
         advance(len(who) / len(likelihood.choices))
     return np.concatenate(parts)
 
@@ -95,6 +98,7 @@ def fit_model(likelihood: Likelihood, levels: Levels, advance: Callable[[float],
         points,
         np.bincount(choices.subject[choices.scored], np.log(predictions[0])),
         undetermined(likelihood, everyone, points),
+        _confounded(information),
         held_out,
         evidence,
         effective,
@@ -106,6 +110,29 @@ def fit_model(likelihood: Likelihood, levels: Levels, advance: Callable[[float],
     )
     advance(0.1)
     return fitted
+
+
+def _with_needed_lapse(likelihood: Likelihood, who: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """The points, with a lapse of 0 raised where the final particles do better with one.
+
+    The search's particles may by luck foresee every choice. With no lapse, the final ones could
+    then give a choice no chance at all, and that one trial would decide the comparison.
+    """
+    free = [each.parameter for each in likelihood.candidate.free]
+    if likelihood.method != "particle filter" or LAPSE not in free:
+        return points
+    lapse = free.index(LAPSE)
+    if (none := points[:, lapse] == 0).any():
+        tried = np.repeat(points[none, None], len(_LAPSES), axis=1)
+        tried[:, :, lapse] = [likelihood.candidate.free[lapse].unit(each) for each in _LAPSES]
+        best = likelihood.at_each(who[none], tried, final=True).argmax(axis=1)
+        points[none] = tried[np.arange(len(tried)), best]
+    return points
+
+
+def _confounded(information: np.ndarray) -> np.ndarray:
+    sizes = np.sqrt(np.diagonal(information, axis1=1, axis2=2))
+    return np.triu(np.abs(information) > _ALIKE * sizes[:, :, None] * sizes[:, None, :], 1)
 
 
 def _batches(likelihood: Likelihood) -> list[np.ndarray]:

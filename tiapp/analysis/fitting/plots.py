@@ -64,7 +64,7 @@ def population_charts(
         traces = [
             Trace("Mean, 95% interval", places, mean, low, high, "points"),
             Trace(
-                "Subjects, in order" if len(y) == len(own) else "Some subjects",
+                "Subjects, lowest first" if len(y) == len(own) else "Some subjects",
                 x,
                 y,
                 style="points",
@@ -170,7 +170,7 @@ def _plot(
             marks.append(Trace(name, x, mean.mean, mean.low, mean.high, "points"))
         else:
             marks.append(Trace(name, x, mean.mean))
-    note = "Each model predicts a trial from the subject's own history before it."
+    note = "Each model predicts a trial from the subject’s own history before it."
     note = f"{note} {_means_note(len(grid))}".strip()
     return Plot(title, label, "Right (%)", marks, categories, (0, 100), note=note)
 

@@ -54,9 +54,10 @@ class Sections:
 
     def _comparison(self) -> Iterator[Part]:
         fits = self.fits
+        measure = "frequency" if fits.subjects[1:] else "probability"
         about = (
-            "The best is first. A model is of interest only if it beats the baselines, which "
-            "learn nothing. The columns are explained beneath the table."
+            f"The best by {measure} is first, and the other measures may disagree. A model is of "
+            "interest only if it beats the baselines, which learn nothing."
         )
         charts = [plots.selection_chart(fits.comparison, len(fits.subjects))]
         charts += [plots.against_chance(fits.fits)] if fits.models else []
@@ -102,8 +103,10 @@ class Sections:
             "The best of several models can still be wrong. Here a fitted model meets the same "
             "boards but makes its own choices. If it is right, it scores as the subjects did."
         )
-        if len(fits.subjects) < len(fits.choices):
-            about += " These checks are of all the subjects together."
+        if len(set(fits.choices.groups)) > 1:
+            about += " These checks pool all the subjects, groups and phases."
+        elif len(fits.choices) > 1:
+            about += " These checks pool all the subjects and phases."
         missed = listings.misses(fits, models[:1])
         yield Part("Choosing freely", about, None, fits.check_charts(models))
         if missed.rows:

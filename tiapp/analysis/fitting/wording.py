@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from tiapp.analysis.fitting.candidates import CHANCE, title_of
+from tiapp.analysis.fitting.candidates import title_of
 from tiapp.analysis.fitting.checks import EFFECTS
 from tiapp.analysis.fitting.choices import Choices
 from tiapp.analysis.fitting.model_fit import ModelFit
@@ -25,24 +25,39 @@ UNORDERED = (
 )
 
 
+def in_a_sentence(name: str) -> str:
+    """A model's title; or a baseline's, which must not be mistaken for a model or a parameter."""
+    return f"the baseline “{title_of(name).lower()}”" if name in BASELINES else title_of(name)
+
+
 def headline(comparison: pd.DataFrame, checks: pd.DataFrame, subjects: int) -> str:
     """`checks` are of the same subjects, or else empty."""
     if comparison.empty:
         return "No model was fitted."
-    best, title = comparison.iloc[0], title_of(comparison["model"].iloc[0])
+    best, title = comparison.iloc[0], in_a_sentence(comparison["model"].iloc[0])
+    models = (~comparison["model"].isin(BASELINES)).sum()
     if subjects > 1:
         sure, whom = best["exceedance"], f"these {subjects:,} subjects"
         figures = f"frequency {best['frequency']:.0%}, protected exceedance {sure:.2f}"
     else:
         sure, whom = best["frequency"], "this subject"
         figures = f"posterior probability {sure:.2f}"
+    if not models:
+        return f"Only baselines were fitted to {whom}, and {title} leads ({figures})."
     if best["model"] in BASELINES:
-        what = "chance" if best["model"] == CHANCE else f"the baseline “{title.lower()}”"
-        told = f"No model accounts for {whom} better than {what}, which learns nothing ({figures})."
+        told = (
+            f"No model fitted accounts for {whom} better than {title}, which learns nothing "
+            f"({figures})."
+        )
+    elif sure >= CLEAR and models == 1:
+        told = (
+            f"{title}, the only model fitted, accounts for {whom} better than the baselines "
+            f"({figures})."
+        )
     elif sure >= CLEAR:
         told = f"{title} accounts best for {whom} ({figures})."
     else:
-        second = title_of(comparison["model"].iloc[1])
+        second = in_a_sentence(comparison["model"].iloc[1])
         told = f"No model is clearly best for {whom}: {title} leads ({figures}), then {second}."
     missed = checks[(checks["model"] == best["model"]) & (checks["missed"] == 1)]
     if missed.empty:
@@ -71,7 +86,7 @@ def on_trials(choices: Choices) -> Iterator[str]:
 
 
 def caution(result: ModelFit, who: np.ndarray) -> str:
-    """Which of a model's estimates, for these subjects, are at a bound, undetermined or rough."""
+    """Which of a model's estimates, for these subjects, are not to be trusted, and why."""
     titles, many, found = [each.parameter.title for each in result.candidate.free], len(who) > 1, []
     marks = {
         "Some values are at an end of their range, and the truth may lie beyond:": result.at_bound,
@@ -81,6 +96,13 @@ def caution(result: ModelFit, who: np.ndarray) -> str:
         counts = zip(titles, marked[who].sum(axis=0), strict=True)
         if parts := [f"{t} in {counted(n, 'subject')}" if many else t for t, n in counts if n]:
             found.append(f"{label} {listed(parts)}.")
+    known = ~result.undetermined[who]
+    confounded = result.confounded[who] & known[:, :, None] & known[:, None, :]
+    for first, second in np.argwhere(confounded.mean(axis=0) > 0.5):
+        found.append(
+            f"The choices cannot separate {titles[first]} from {titles[second]}, so hold one of "
+            "them before you read the other."
+        )
     if rough := int((result.effective[who] < _FEW_DRAWS).sum()):
         whose = f" for {counted(rough, 'subject')}" if many else ""
         found.append(f"The intervals are rough{whose}, as they rest on few samples.")

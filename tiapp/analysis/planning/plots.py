@@ -19,7 +19,8 @@ def against_subjects(asked: Request, power: pd.DataFrame, scale: float) -> Plot:
 
 def against_trials(asked: Request, power: pd.DataFrame, subjects: int) -> Plot:
     title = f"Power with {subjects_text(asked, subjects)}"
-    return _power(asked, power[power["subjects"] == subjects], "trials", title, "Trials a subject")
+    rows = power[power["subjects"] == subjects]
+    return _power(asked, rows, "trials", title, "Trials per subject")
 
 
 def _power(asked: Request, rows: pd.DataFrame, along: str, title: str, label: str) -> Plot:
@@ -28,8 +29,10 @@ def _power(asked: Request, rows: pd.DataFrame, along: str, title: str, label: st
         power, low, high = 100 * own[["power", "low", "high"]].to_numpy().T
         name, x = f"If {title_of(str(model))} is true", own[along].to_numpy()
         traces.append(Trace(name, x, power, low, high, "line-points"))
-    levels = {"": 100 * asked.target, "Chance": 100 / len(asked.models)}  # a label would hide marks
-    return Plot(title, label, "True model first (%)", traces, y_range=(0, 100), levels=levels)
+    levels = {"": 100 * asked.target}  # a label would hide marks
+    note = f"The dashed line is the target, {asked.target:.0%}. Bars are 95% intervals."
+    labels = (title, label, "True model first (%)")
+    return Plot(*labels, traces, y_range=(0, 100), levels=levels, note=note)
 
 
 def disagreement(asked: Request, boards: pd.DataFrame) -> Plot:

@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 
 from tiapp.analysis.fitting import title_of
-from tiapp.analysis.fitting.labels import value_text
-from tiapp.analysis.fitting.wording import CLEAR
+from tiapp.analysis.fitting.labels import number, value_text
+from tiapp.analysis.fitting.wording import CLEAR, in_a_sentence
 from tiapp.analysis.planning.evidence import fitted_sizes
 from tiapp.analysis.planning.populations import SimulatedSubjects
 from tiapp.analysis.planning.request import Request
 from tiapp.analysis.planning.studies import STUDIES
-from tiapp.models import BASELINES
+from tiapp.version import VERSION
 from tiapp.words import counted, listed
 
 
 def subjects_text(asked: Request, count: int) -> str:
-    return counted(int(count), "subject") + (" a group" if len(asked.design.groups) > 1 else "")
+    return counted(int(count), "subject") + (" per group" if len(asked.design.groups) > 1 else "")
 
 
 def trials_text(asked: Request, power: pd.DataFrame, scale: float) -> str:
@@ -35,7 +35,7 @@ def headline(asked: Request, power: pd.DataFrame, row: pd.Series, clear: pd.Seri
 
     def study(row: pd.Series) -> str:
         subjects = subjects_text(asked, row["subjects"])
-        return f"{subjects} and {trials_text(asked, power, row['scale'])}"
+        return f"{subjects} and {trials_text(asked, power, row['scale'])} each"
 
     found = f"{percent(row['power'])} of studies"
     found += f" (95% interval {100 * row['low']:.0f} to {row['high']:.0%})"
@@ -43,15 +43,15 @@ def headline(asked: Request, power: pd.DataFrame, row: pd.Series, clear: pd.Seri
         if clear is None:
             further = f", but no study tried makes it the clear winner in {asked.target:.0%}"
         elif study(clear) == study(row):
-            further = f", and is the clear winner in at least {percent(clear['clearly_right'])}"
+            share = clear["clearly_right"]
+            further = f", and is the clear winner in {_least(share)}{percent(share)}"
         else:
             further = f", but to be the clear winner in {asked.target:.0%} takes {study(clear)}"
         return (
             f"The smallest study tried that reaches {asked.target:.0%} has {study(row)}: whichever "
-            f"model is true, it comes first in at least {found}{further}."
+            f"model is true, it comes first in {_least(row['power'])}{found}{further}."
         )
-    rival = title_of(row["mistaken_for"])
-    rival = f"the baseline “{rival.lower()}”" if row["mistaken_for"] in BASELINES else rival
+    rival = in_a_sentence(row["mistaken_for"])
     return (
         f"No study tried reaches {asked.target:.0%}: with {study(row)}, "
         f"{title_of(row['true_model'])}, if true, comes first in {found}, and loses most often to "
@@ -68,8 +68,13 @@ def percent(share: float) -> str:
     return f"{floored(share):.0%}"
 
 
+def _least(share: float) -> str:
+    return "at least " if share < 1 else ""
+
+
 def notes(asked: Request) -> Iterator[str]:
-    yield f"The design is “{asked.design.title}”, with seed {asked.design.cohort.seed}."
+    title, seed = asked.design.title, asked.design.cohort.seed
+    yield f"The design “{title}” was simulated by tiapp {VERSION}, with seed {seed}."
     if asked.scales != [1]:
         phases, scales = [f"“{p}”" for p in asked.phases], [f"{s:g}" for s in asked.scales]
         yield f"The trials of {listed(phases)} were multiplied by {listed(scales)}."
@@ -86,15 +91,18 @@ def notes(asked: Request) -> Iterator[str]:
             where = "" if alike else f" in group “{group}”"
             yield f"The typical {title_of(model)} subject{where} has {values}."
     if asked.spread:
-        yield f"Each range holds 95% of the subjects, who have a spread of {asked.spread:g}."
+        yield (
+            "Each range in brackets holds 95% of the subjects. Their standard deviation in a "
+            f"model’s own parameter is {asked.spread:g} of its fitted range, on the fit’s scale."
+        )
     sizes = [str(size) for size in dict.fromkeys(fitted_sizes(asked.subjects).values())]
     yield (
         f"Each chance is from {STUDIES} studies, drawn from a pool of "
-        f"{subjects_text(asked, asked.pool)}; its interval allows for their reuse. The models and "
-        "the baselines were ranked as a fit ranks them, and a clear winner has a protected "
-        f"exceedance of {CLEAR} or more. To save time, the pool was fitted with a lighter search, "
-        f"as studies of {listed(sizes)}, and each subject's evidence was then adjusted to the size "
-        "of the study that drew it."
+        f"{subjects_text(asked, asked.pool)}. Its interval allows for their reuse, so a larger "
+        "pool narrows it. The models and the baselines were ranked as a fit ranks them, and a "
+        f"clear winner has a protected exceedance of {CLEAR} or more. To save time, the pool was "
+        f"fitted with a lighter search, as studies of {listed(sizes)}, and each subject’s evidence "
+        "was then adjusted to the size of the study that drew it."
     )
     yield from dict.fromkeys(asked.remarks)
 
@@ -103,7 +111,7 @@ def _values(population: SimulatedSubjects) -> str:
     ranges = population.at(dict.fromkeys(population.fitted, np.array([-1.96, 1.96])))
     return "; ".join(
         f"{each.title} = {value_text(population.centre[each.name], 'g')}"
-        + (" ({:.2g} to {:.2g})".format(*ranges[each.name]) if each.name in ranges else "")
+        + (f" ({' to '.join(map(number, ranges[each.name]))})" if each.name in ranges else "")
         for each in population.design.model.declaration.parameters
         if population.centre[each.name] != ""
     )

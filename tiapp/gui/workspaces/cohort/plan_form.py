@@ -62,7 +62,7 @@ class PlanForm(Card):
         own = design.model.name
         models = sorted(map(get_model, model_names()), key=lambda model: model.name != own)
         self.models.offer(
-            {model.name: model.title for model in models},
+            {model.name: model.title + " (slow)" * model.needs_compiling for model in models},
             self.models.ticked() if self._design else [own],
             {model.name: model.summary for model in models},
             [model.name for model in models if not model.states_chances(model.defaults())],

@@ -68,7 +68,7 @@ class PlanPage(QWidget):
         document.changed.connect(self._follow)
 
     def _build_results(self) -> QWidget:
-        self.headline, self.notes = Label(wrap=True), Label(wrap=True)
+        self.headline, self.notes = Label(role="strong", wrap=True), Label(wrap=True)
         self.notes.setAlignment(Qt.AlignmentFlag.AlignTop)
         for label in (self.headline, self.notes):
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -167,21 +167,22 @@ class PlanPage(QWidget):
 
 
 def _fill_power(table: Table, plan: "Power") -> None:
-    from tiapp.analysis.fitting import title_of
+    from tiapp.analysis.fitting.labels import model_label
     from tiapp.analysis.planning.wording import floored
 
     power = plan.power
     shares = power[["power", "clearly_right"]].map(floored)
     intervals = power.apply(lambda row: f"{100 * row.low:.0f} to {row.high:.0%}", axis=1)
+    rivals = power["mistaken_for"].map(lambda name: name and model_label(name))
     columns = [
-        column_of(power["true_model"].map(title_of), "True model"),
+        column_of(power["true_model"].map(model_label), "True model"),
         column_of(power["trials"], "Trials", ","),
         column_of(power["subjects"], "Subjects", ","),
         column_of(shares["power"], "Comes first", ".0%"),
         column_of(intervals, "95% interval", "s"),
         column_of(shares["clearly_right"], "Clear winner", ".0%", "By protected exceedance"),
         column_of(power["clearly_wrong"], "Clearly wrong", ".0%", "Another is the clear winner"),
-        column_of(power["mistaken_for"].map(lambda name: name and title_of(name)), "Mistaken for"),
+        column_of(rivals, "Mistaken for"),
     ]
     table.fill(columns, len(power))
 

@@ -36,6 +36,7 @@ _LEARNING: dict[str | None, str] = {
     "premises": "The models will be tested on those trials, but learn nothing from them.",
     "all": "The models will go on learning from those trials.",
 }
+_STALE = "Out of date: these results are for the earlier parameters. Press Fit."
 _SLOW = "It is a large network, and takes about a minute for each subject."
 
 
@@ -57,6 +58,8 @@ class FitPage(QWidget):
         self._changed: set[str] = set()  # the models that the user has ticked or unticked
         self._waiting = False  # to fit, once the models are listed
         self.settings: dict[str, Any] = {}  # `set`, for `fit`
+        self._asked: dict[str, Any] = {}  # the settings of the fit under way
+        self._fitted: dict[str, Any] = {}  # the settings of the fit that is shown
         self._lister = TaskRunner(self)
         self._lister.finished.connect(self._list_models)
         self.runner = TaskRunner(self)  # a fit, or a check of recovery
@@ -92,7 +95,9 @@ class FitPage(QWidget):
         self.invitation.setMargin(14 * PAD)
         self.progress = ProgressStrip(self.runner)
         either = (self.results, self.invitation)
-        self._card = Card("", self.progress, *either, grow=either)
+        self.stale = Label(role="warning", wrap=True)
+        self.stale.hide()
+        self._card = Card("", self.progress, self.stale, *either, grow=either)
         self.question = QuestionCard()
         self.question.answered.connect(self._answer)
         both = panel(column(self.question, self._card))
@@ -109,6 +114,7 @@ class FitPage(QWidget):
         self._waiting = not self._fittable or bool(self._trials and self._trials.feedback_unknown)
         models = self.models.ticked()
         if self._trials and models and not (self._waiting or self.runner.busy):
+            self._asked = self.settings
             work = partial(_fit, self._trials, models, self._settings_in_force())
             self.runner.start(work, "Getting ready")
 
@@ -156,6 +162,7 @@ class FitPage(QWidget):
         self.all_button.setAccessibleName(self.all_button.text())
         changed = len(self._settings_in_force())
         self.changes.say(f"{counted(changed, 'parameter')} changed" if changed else "")
+        self.stale.say(_STALE if fits and not busy and self.settings != self._fitted else "")
         self.results.running = busy
         if self.isVisible() or not fits:
             self.results.follow()
@@ -223,7 +230,7 @@ class FitPage(QWidget):
         self._refresh()
 
     def _keep_fits(self, fits: "Fits") -> None:
-        self.results.recovery = None
+        self.results.recovery, self._fitted = None, self._asked
         self._study.set_fits(fits)
 
     def _keep_recovery(self, recovery: "Recovery | None") -> None:
