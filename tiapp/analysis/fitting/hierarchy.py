@@ -23,6 +23,7 @@ from tiapp.analysis.fitting.space import even_points
 _ROUNDS = (1, 1, 2, 2, 4)  # the size of each
 _MORE_ROUNDS = (4, 6, 10)  # while over a twentieth of the subjects have too few effective draws
 _ENOUGH = 50
+_FEWEST = 30  # draws that share a subject's weight
 _NEAR_NORMAL = 0.4  # if this share of the draws is effective, sampling ends early
 _MOST_FOR_MORE = 300  # subjects, since every draw is kept in memory
 _WIDER = 1.25  # draws spread further than the posterior, so that its tails are not missed
@@ -74,7 +75,7 @@ def fit_group(
         expected = np.linalg.inv(population.covariances)
         covariances = np.linalg.inv(information + expected)
         if proposals:
-            means, covariances = _moments(points, weights, covariances)
+            means, covariances = _moments(points, _evened(weights), covariances)
         else:
             pulled = information @ best[..., None] + expected @ population.means[..., None]
             means = (covariances @ pulled)[..., 0]
@@ -101,8 +102,19 @@ def fit_group(
         weights, held_out = normalised(logs + _t_density(points, population, freedom))
     evidence = population.evidence if len(who) > 1 else held_out
     likeliest = np.clip(points[np.arange(len(who)), :, heights.argmax(axis=1)], 0, 1).astype(float)
-    draws, effective = _resampled(points, weights, random), _effective(weights)
+    draws, effective = _resampled(points, _evened(weights), random), _effective(weights)
     return GroupFit(population, draws, top + held_out, top + evidence, effective, likeliest)
+
+
+def _evened(weights: np.ndarray) -> np.ndarray:
+    """Where a few draws have nearly all the weight, the heaviest are made equal.
+
+    Otherwise the intervals would be narrowest where the sampling is worst.
+    """
+    count = min(_FEWEST, weights.shape[1])
+    capped = np.minimum(weights, np.partition(weights, -count, axis=1)[:, -count, None])
+    capped /= capped.sum(axis=1, keepdims=True)
+    return np.where(_effective(weights)[:, None] < count, capped, weights)
 
 
 def _effective(weights: np.ndarray) -> np.ndarray:

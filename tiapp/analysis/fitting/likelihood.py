@@ -39,7 +39,7 @@ class Effort:
 
 
 _SLOW = Effort(scan=8, starts=1, closer=0, habit_sets=16)
-_HIDDEN = replace(_SLOW, steps=8, closer=4, draws=12, particles=16, final_particles=256)
+_HIDDEN = replace(_SLOW, steps=8, closer=1, draws=16, particles=16, final_particles=256)
 _PLAIN = replace(_SLOW, steps=12, draws=6, replicates=10, chunk=2_000)  # not compiled
 _NETWORK = replace(
     _SLOW,
@@ -78,6 +78,9 @@ class Likelihood:
             if self.hidden:
                 plain = replace(_PLAIN, particles=4, final_particles=32)
                 self.effort = _HIDDEN if self._evaluator.is_compiled else plain
+            if self._evaluator.is_compiled and self.is_all_or_none:  # its peaks are narrow
+                more = {"closer": 8, "draws": 48} if self.hidden else {"closer": 48}
+                self.effort = replace(self.effort, **more)
 
     @property
     def method(self) -> str:

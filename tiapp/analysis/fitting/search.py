@@ -78,7 +78,7 @@ def _search_closely(
 ) -> np.ndarray:
     effort, own = likelihood.effort, likelihood.candidate.own
     # Peaks often lie at the end of a range, or just short of it.
-    spread = even_points(count * _closer(likelihood), own)
+    spread = even_points(count * effort.closer, own)
     spread[::2] = (1 - np.cos(np.pi * (1.2 * spread[::2] - 0.1).clip(0, 1))) / 2
     if likelihood.is_all_or_none:  # round values make exact ties, and so peaks of their own
         usual = product(*(each.usual_units() for each in likelihood.candidate.free[:own]))
@@ -94,15 +94,11 @@ def _search_closely(
     return tried.best()[0]
 
 
-def _closer(likelihood: Likelihood) -> int:
-    return likelihood.effort.closer * (3 if likelihood.is_all_or_none else 1)
-
-
 def _hop(
     likelihood: Likelihood, who: np.ndarray, tried: _Tried, random: np.random.Generator
 ) -> _Tried:
     """Try moves of all sizes from the best points, and climb from the best of them."""
-    own, count = likelihood.candidate.own, 12 * _closer(likelihood)
+    own, count = likelihood.candidate.own, 12 * likelihood.effort.closer
     leader, climbs = tried.best()[0], likelihood.effort.starts + (likelihood.effort.particles == 1)
     parents = tried.apart(16, 0.03)[..., :own]
     moves = random.normal(size=(count, own)) * 0.3 * 0.01 ** random.random((count, 1))
