@@ -11,6 +11,7 @@ from filelock import FileLock
 
 from tiapp.analysis.fitting.candidates import CHANCE, fittable_models
 from tiapp.analysis.fitting.contest import log_likelihood
+from tiapp.analysis.fitting.selection import select
 from tiapp.data.results import simulate
 from tiapp.design import Design, load_design, parse_design, preset_names
 from tiapp.engine import Session
@@ -84,3 +85,5 @@ def _inspect(name: str) -> None:
 def _fit(name: str) -> None:
     design = _design("two-tier" if name == CHANCE else name)
     log_likelihood(simulate(design, jobs=1).trials, name, feedback="all")
+    if name == CHANCE:  # every fit also compares its models
+        select(np.zeros((2, 2)))
