@@ -5,7 +5,8 @@ from pathlib import Path
 
 import tiapp
 from tests.benchmarks.engine import command
-from tests.benchmarks.rivals import rate, seconds, subjects
+from tests.benchmarks.populations import SHORT, population
+from tests.benchmarks.rivals import rate, seconds
 from tests.models.test_compiling import WIN_STAY
 from tests.support import design_of
 
@@ -25,7 +26,7 @@ def benchmarks():
         file.write_text(WIN_STAY, encoding="utf-8")
         tiapp.save_design(design_of({"trials": TRIALS}), design)
         tiapp.load_model(file)
-        usual = subjects(19, 36, 132)
+        usual = population("q-learning", SHORT, 19, 1)[0]
         for model in ("win-stay", "q-learning"):
             yield f"{model}, one core", f"{rate(model, 5):.1f} million trials/s"
             for record in ("agents", "trials"):
