@@ -1,7 +1,6 @@
 """The Participants workspace: set a class up, serve it, and follow it."""
 
-import gc
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +12,7 @@ from tiapp.errors import UserError
 from tiapp.files import new_folder
 from tiapp.gui import dialogs
 from tiapp.gui.classroom.participant.settings import parent_folder
-from tiapp.gui.tasks import Job, TaskRunner
+from tiapp.gui.tasks import Job, TaskRunner, freeze_objects
 from tiapp.gui.theme import PAD
 from tiapp.gui.widgets import ElidedLabel, Label, button, column, panel, row
 from tiapp.gui.window import MainWindow
@@ -65,7 +64,7 @@ class ParticipantsWorkspace(Workspace):
 
         self._pages.addWidget(projector := Projector())
         projector.hide()
-        projector.comparison.simulating.finished.connect(lambda: _freeze_objects("simulating"))
+        projector.comparison.simulating.finished.connect(lambda: freeze_objects("simulating"))
         self._plotting.timeout.connect(projector.refresh_plots)
         return projector
 
@@ -120,7 +119,7 @@ class ParticipantsWorkspace(Workspace):
 
     def _show_class(self, started: "tuple[LabClass, str]") -> None:
         self.lab, link = started
-        _freeze_objects("serving")
+        freeze_objects("serving")
         self.setup.remember(self.lab.path)
         self.projector.start(self.lab.design, link)
         alone = network.is_loopback(self.setup.network.currentData())
@@ -197,12 +196,6 @@ class ParticipantsWorkspace(Workspace):
 
         assert self.lab
         self.shell.show_workspace("data").open_files([self.lab.path / TRIALS])
-
-
-@cache
-def _freeze_objects(stage: str) -> None:
-    """Once for each stage, stop the collector scanning its libraries and so delaying the phones."""
-    gc.freeze()
 
 
 def _serve(design: Design | None, folder: Path, host: str, port: int | None, job: Job) -> None:
