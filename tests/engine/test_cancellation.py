@@ -1,4 +1,5 @@
 import _thread
+import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -55,7 +56,10 @@ def test_a_derived_event_follows_its_parent_and_leaves_it_alone(clock):
     assert waiting.is_set()
 
 
-def test_ctrl_c_is_noticed_while_a_worker_is_busy():
+def test_ctrl_c_is_noticed_while_a_worker_is_busy(request):
+    # A shell's background job starts with Ctrl+C ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     released, in_time = threading.Event(), []
 
     def work(_):
