@@ -90,6 +90,8 @@ class Inks:
             "text.color": self.tone(_INK),
             "font.size": font_size,
             "figure.facecolor": "white",
+            "figure.constrained_layout.use": False,
+            "figure.autolayout": False,
             "axes.facecolor": "white",
             "axes.spines.top": False,
             "axes.spines.right": False,
@@ -121,6 +123,11 @@ def _room(axes: Axes, scale: float = 1.0) -> int:
     return letters(axes.bbox.width / axes.figure.dpi, scale)
 
 
+def _upright(axes: Axes, label: str) -> str:
+    """The label, wrapped to stand beside the axes."""
+    return textwrap.fill(label, letters(1.1 * axes.bbox.height / axes.figure.dpi))
+
+
 def draw(axes: Axes, chart: Chart, inks: Inks, title: str) -> Legend:
     """Draw the chart without its note, and return the entries for its legend."""
     pad = _points(1.8 if isinstance(chart, Plot) and chart.bands else 0.9)
@@ -130,9 +137,8 @@ def draw(axes: Axes, chart: Chart, inks: Inks, title: str) -> Legend:
         return _raster(axes, chart, inks)
     if isinstance(chart, Diagram):
         return _diagram(axes, chart, inks)
-    tall = letters(1.1 * axes.bbox.height / axes.figure.dpi)
     axes.set_xlabel(textwrap.fill(chart.x_label, _room(axes)))
-    axes.set_ylabel(textwrap.fill(chart.y_label, tall))
+    axes.set_ylabel(_upright(axes, chart.y_label))
     return _heat(axes, chart, inks) if isinstance(chart, Heat) else _plot(axes, chart, inks)
 
 
@@ -218,7 +224,8 @@ def _heat(axes: Axes, heat: Heat, inks: Inks) -> Legend:
     shades = LinearSegmentedColormap.from_list("", steps)
     image = axes.imshow(heat.values, shades, vmin=low, vmax=high, aspect="auto")
     image.set_interpolation("nearest")
-    axes.figure.colorbar(image, ax=axes, label=heat.value_label).ax.spines[:].set_visible(False)
+    bar = axes.figure.colorbar(image, ax=axes, label=_upright(axes, heat.value_label))
+    bar.ax.spines[:].set_visible(False)
     axes.spines[:].set_visible(False)
     _name_columns(axes, heat.columns)
     every = math.ceil(rows / 20)
@@ -262,7 +269,7 @@ def _raster(axes: Axes, raster: Raster, inks: Inks) -> Legend:
 
 def _diagram(axes: Axes, diagram: Diagram, inks: Inks) -> Legend:
     width, height = _DIAGRAM_SIZE
-    axes.set(xlim=(0, width), ylim=(height, -2.4), aspect="equal", anchor="W")
+    axes.set(xlim=(0, width), ylim=(height, -2.4), aspect="equal", anchor="NW")
     axes.set_axis_off()
     size = 72 * min(axes.bbox.width / width, axes.bbox.height / height) / axes.figure.dpi * 0.88
     axes.text(0, -2.4, textwrap.fill(diagram.caption, 95), va="top", size=1.08 * size)

@@ -5,7 +5,6 @@ import math
 import os
 import textwrap
 import threading
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -15,12 +14,13 @@ from typing import Any
 
 from matplotlib import font_manager, rc_context
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure, SubFigure
+from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
 from tiapp import limits
 from tiapp.charts import Chart, Plot, Range
 from tiapp.charts.drawing import SMALL, Inks, Legend, draw, letters, small
+from tiapp.charts.placing import add_axes, no_room, place
 from tiapp.errors import UserError
 from tiapp.files import replacing
 
@@ -127,14 +127,8 @@ def render(charts: Sequence[Chart], kind: str, options: FigureOptions, dpi: floa
     """The figure as the bytes of a file of this `kind`."""
     inks, buffer = Inks(options.greyscale, options.item_colours), io.BytesIO()
     style = inks.style(options.font_size) | {"font.family": _fonts()}
-    with _drawing, rc_context(style), warnings.catch_warnings():
-        warnings.filterwarnings("error", "constrained_layout not applied")
-        _fill(figure := Figure(dpi=dpi, layout="constrained"), charts, options, inks)
-        try:
-            figure.draw_without_rendering()
-        except UserWarning:
-            raise _too_small() from None
-        _fix_layout(figure)
+    with _drawing, rc_context(style):
+        _fill(figure := Figure(dpi=dpi), charts, options, inks)
         figure.savefig(buffer, format=kind, metadata=_METADATA[kind])
     return buffer.getvalue()
 
@@ -145,19 +139,10 @@ def plot(chart: Chart, axes: Axes | None) -> Axes:
         if axes is None:
             from matplotlib import pyplot  # which chooses a display
 
-            return _fill(pyplot.figure(layout="constrained"), [chart], FigureOptions(), inks)[0]
+            return _fill(pyplot.figure(), [chart], FigureOptions(), inks)[0]
         if legend := draw(axes, chart, inks, chart.title):
             axes.legend(*zip(*legend, strict=True))
         return axes
-
-
-def _fix_layout(figure: Figure) -> None:
-    """Round the layout, whose last digits vary, so that the same chart gives the same bytes."""
-    figure.set_layout_engine("none")
-    for area in figure.subfigs:
-        area.bbox_relative.set_points(area.bbox_relative.get_points().round(6))
-    for axes in figure.axes:
-        axes.set_position(Bbox(axes.get_position(original=True).get_points().round(6)))
 
 
 @cache
@@ -166,10 +151,6 @@ def _fonts() -> list[str]:
     wanted = ("Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS")
     present = font_manager.get_font_names()
     return ["sans-serif", *(name for name in wanted if name in present)]
-
-
-def _too_small() -> UserError:
-    return UserError("The figure has no room for its plots. Enlarge it, or use a smaller font.")
 
 
 def _panels(charts: Sequence[Chart], options: FigureOptions) -> list[Chart]:
@@ -207,21 +188,21 @@ def _fill(
     if options.height:
         tall = (options.height / _MM - above - sum(below)) / len(rows)
     if min(tall, width / columns) < 7 * options.font_size / 72:
-        raise _too_small()
-    heights = [above, *(part for foot in below for part in (tall, foot))]
-    figure.set_size_inches(width, sum(heights))
-    grid = figure.add_gridspec(len(heights), columns, height_ratios=[h or 1e-6 for h in heights])
-    figure.set_layout_engine("constrained", hspace=0, wspace=0, h_pad=0.03, w_pad=0.06)
+        raise no_room()
+    height = above + len(rows) * tall + sum(below)
+    figure.set_size_inches(width, height)
     figure.text(0.5, 0.995, "\n".join(heading), ha="center", va="top", size="large", weight="bold")
-    drawn = []
+    drawn, cells = [], []
     for index, (chart, foot) in enumerate(zip(charts, feet, strict=True)):
         row, column = divmod(index, columns)
-        panel = figure.add_subfigure(grid[2 * row + 1, column])
-        drawn.append(axes := panel.subplots())
+        bottom = height - above - (row + 1) * tall - sum(below[:row])
+        inches = Bbox.from_bounds(column * width / columns, bottom, width / columns, tall)
+        cells.append(cell := inches.transformed(figure.dpi_scale_trans))
+        drawn.append(axes := add_axes(figure, cell))
         title = chart.title if len(charts) > 1 or options.title is None else options.title
         letter = f"{ascii_uppercase[index]}   " if len(charts) > 1 else ""
-        legend = draw(axes, chart, inks, letter + title)
-        foot.draw(figure.add_subfigure(grid[2 * row + 2, column]), legend, below[row])
+        foot.draw(figure, draw(axes, chart, inks, letter + title), cell)
+    place(figure, drawn, cells)
     return drawn
 
 
@@ -240,13 +221,18 @@ class _Foot:
             1.22 * SMALL * len(self._note) + 0.5 * bool(self._note)
         )
 
-    def draw(self, area: SubFigure, legend: Legend, height: float) -> None:
+    def draw(self, figure: Figure, legend: Legend, cell: Bbox) -> None:
+        """Draw them beneath the cell, which is in pixels."""
+        left, top, width, _ = cell.transformed(figure.transFigure.inverted()).bounds
         if legend:
-            artists = [artist for artist, _ in legend]
-            box = area.legend(
-                artists, self._names, loc="upper center", ncols=self._columns, borderaxespad=0
+            figure.legend(
+                [artist for artist, _ in legend],
+                self._names,
+                loc="upper center",
+                bbox_to_anchor=(left + width / 2, top),
+                ncols=self._columns,
+                borderaxespad=0,
             )
-            box.set_in_layout(False)
         if self._note:
-            top = 1 - self._legend / height
-            area.text(0.015, top, "\n".join(self._note), **small("left", "top"))
+            top -= self._legend / figure.get_figheight()
+            figure.text(left + 0.015 * width, top, "\n".join(self._note), **small("left", "top"))
