@@ -38,7 +38,9 @@ HEAT = Heat(
 RASTER = Raster("Spikes", np.eye(9, 99, dtype=int), [Band("take A", 0, 9)], [Band("Imagine", 0, 9)])
 CODES = {name: [Band(name, k, k + 1)] for k, name in enumerate(("Items", "Decisions"))}
 CODES["Outcomes"] = [Band("+", 2, 3), Band("−", 3, 4)]
-DIAGRAM = Diagram(np.zeros((1, 40), int), np.arange(40), CODES, np.zeros((1, 2)), ["At rest"])
+DIAGRAM = Diagram(
+    np.zeros((1, 40), int), np.arange(40), CODES, np.zeros((1, 2)), ["At rest. " * 15]
+)
 CHARTS = [LINES, SLANTED, HEAT, RASTER, DIAGRAM]
 
 
@@ -94,7 +96,7 @@ def test_a_chart_fills_its_figure_and_every_word_is_inside(drawn, chart, options
     figure, words = drawn([chart], **options)
     assert words and not outside(figure, words)
     whole = Bbox.union([axes.get_tightbbox() for axes in figure.axes])
-    assert whole.width > (0.7 if chart is DIAGRAM else 0.93) * figure.bbox.width
+    assert whole.width > (0.88 if chart is DIAGRAM else 0.93) * figure.bbox.width
 
 
 @pytest.mark.parametrize(
@@ -110,6 +112,13 @@ def test_panels_keep_clear_of_each_other_and_of_legends_and_notes(drawn, options
     for one, other in combinations(parts, 2):
         if owners.get(other) is not one:
             assert not one.get_tightbbox().overlaps(other.get_tightbbox()), (one, other)
+
+
+def test_wide_letters_stay_inside(drawn):
+    wide = "WOMEN WHO MOW " * 5
+    traces = [Trace(wide[:13], [0, 1], [0, 1]), Trace(wide[:12], [0, 1], [1, 0])]
+    plot = Plot(wide, wide, wide[:28], traces, note=wide)
+    assert not outside(*drawn([plot, plot], width=85, columns=1, title=wide))
 
 
 def test_neighbours_share_their_edges_unless_that_wastes_much(drawn):

@@ -200,19 +200,23 @@ def _marks(axes: Axes, marks: Marks, bar_width: float, inks: Inks) -> Any:
         return Patch(**look)
     (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
     outside = (x < left) | (x > right) | (y < bottom) | (y > top)
-    return axes.plot(
-        x,
-        y,
-        color=colour,
-        linestyle="none" if trace.style == "points" else inks.dashes(marks),
-        marker=_MARKERS[marks.shape] if trace.marked().any() else "none",
-        markevery=trace.marked().tolist(),
-        markersize=_points(0.89 if _MARKERS[marks.shape] == "*" else 0.56),
-        markerfacecolor="white" if trace.published else colour,
-        clip_on=trace.style == "line" or outside.any(),  # a marker at the edge shows whole
-        in_layout=False,
-        zorder=4 if trace.published else 3,
-    )[0]
+    marked = trace.marked() & ~outside
+    look = {
+        "color": colour,
+        "linestyle": "none" if trace.style == "points" else inks.dashes(marks),
+        "marker": _MARKERS[marks.shape] if trace.marked().any() else "none",
+        "markersize": _points(0.89 if _MARKERS[marks.shape] == "*" else 0.56),
+        "markerfacecolor": "white" if trace.published else colour,
+        "in_layout": False,
+        "zorder": 4 if trace.published else 3,
+    }
+    line = axes.plot(x, y, markevery=marked.tolist(), **look)[0]
+    if marked.any() and not outside.any():  # a marker at the edge shows whole
+        line.set_clip_on(False)
+    elif marked.any():  # but the line must stop there
+        line.set_markevery([])
+        axes.plot(x[marked], y[marked], clip_on=False, **look | {"linestyle": "none"})
+    return line
 
 
 def _heat(axes: Axes, heat: Heat, inks: Inks) -> Legend:
@@ -272,7 +276,8 @@ def _diagram(axes: Axes, diagram: Diagram, inks: Inks) -> Legend:
     axes.set(xlim=(0, width), ylim=(height, -2.4), aspect="equal", anchor="NW")
     axes.set_axis_off()
     size = 72 * min(axes.bbox.width / width, axes.bbox.height / height) / axes.figure.dpi * 0.88
-    axes.text(0, -2.4, textwrap.fill(diagram.caption, 95), va="top", size=1.08 * size)
+    caption = textwrap.fill(diagram.caption, 95)
+    axes.text(0, -2.4, caption, va="top", size=1.08 * size, in_layout=False)
     for order, shape in enumerate(shapes.Layout(diagram, width, height).shapes):
         match shape:
             case shapes.Box(area, fill, outline):

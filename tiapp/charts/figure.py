@@ -20,7 +20,7 @@ from matplotlib.transforms import Bbox
 from tiapp import limits
 from tiapp.charts import Chart, Plot, Range
 from tiapp.charts.drawing import SMALL, Inks, Legend, draw, letters, small
-from tiapp.charts.placing import add_axes, no_room, place
+from tiapp.charts.placing import add_axes, fit_across, no_room, place
 from tiapp.errors import UserError
 from tiapp.files import replacing
 
@@ -191,7 +191,8 @@ def _fill(
         raise no_room()
     height = above + len(rows) * tall + sum(below)
     figure.set_size_inches(width, height)
-    figure.text(0.5, 0.995, "\n".join(heading), ha="center", va="top", size="large", weight="bold")
+    style: Any = {"ha": "center", "va": "top", "size": "large", "weight": "bold"}
+    fit_across(figure.text(0.5, 0.995, "\n".join(heading), **style), figure.bbox)
     drawn, cells = [], []
     for index, (chart, foot) in enumerate(zip(charts, feet, strict=True)):
         row, column = divmod(index, columns)
@@ -225,7 +226,7 @@ class _Foot:
         """Draw them beneath the cell, which is in pixels."""
         left, top, width, _ = cell.transformed(figure.transFigure.inverted()).bounds
         if legend:
-            figure.legend(
+            box = figure.legend(
                 [artist for artist, _ in legend],
                 self._names,
                 loc="upper center",
@@ -233,6 +234,8 @@ class _Foot:
                 ncols=self._columns,
                 borderaxespad=0,
             )
+            fit_across(box, cell)
         if self._note:
             top -= self._legend / figure.get_figheight()
-            figure.text(left + 0.015 * width, top, "\n".join(self._note), **small("left", "top"))
+            note = "\n".join(self._note)
+            fit_across(figure.text(left + 0.015 * width, top, note, **small("left", "top")), cell)

@@ -10,8 +10,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure, SubFigure
+from matplotlib.legend import Legend
 from matplotlib.text import Text
-from matplotlib.transforms import Bbox, ScaledTranslation
+from matplotlib.transforms import Bbox, BboxBase, ScaledTranslation
 
 from tiapp.errors import UserError
 
@@ -53,6 +54,18 @@ def place(figure: Figure, panels: Sequence[Axes], cells: Sequence[Bbox]) -> None
         raise no_room()
     for axes, room in zip(panels, rooms, strict=True):
         _place_labels(axes, room, renderer)
+
+
+def fit_across(words: Text | Legend, cell: BboxBase) -> None:
+    """Shrink words that were wrapped by their count of letters, if those letters are wide."""
+    renderer = RendererAgg(1, 1, words.figure.dpi)
+    texts = words.get_texts() if isinstance(words, Legend) else [words]
+    for _ in range(_MOST_PASSES):
+        box = words.get_window_extent(renderer)
+        if cell.x0 <= box.x0 and box.x1 <= cell.x1:
+            return
+        for text in texts:
+            text.set_fontsize(0.96 * float(text.get_fontsize()))
 
 
 def _as_shares(box: Bbox, figure: Figure | SubFigure) -> Bbox:

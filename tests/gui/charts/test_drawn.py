@@ -256,3 +256,21 @@ def test_points_labels_keep_clear_of_highlights_and_each_other(qtbot):
     frames = view.places("States")
     assert len(frames) == 3
     assert not any(frame.intersects(place) for frame in frames for place in places.values())
+
+
+@pytest.mark.parametrize(
+    ("style", "y"),
+    [("points", [0, 0, 0]), ("line", [0, np.nan, 0]), ("line-points", [0, 0, 900])],
+)
+def test_a_marker_on_the_edge_shows_whole(draw, style, y):
+    bars = Trace("", [4], [50], style="bars")  # which stand on the axis, so 0 is the edge
+    plot = Plot("", "", "", [Trace("", [1, 2, 3], y, style=style), bars], (), (0, 100))
+    seen = draw(replace(plot, x_range=(0.5, 5)))
+    assert seen.shows(BLUE, seen.x("1"), seen.y("0") + 1.8, reach=0)
+
+
+def test_nothing_is_drawn_beyond_the_range(draw):
+    line = Trace("", [1, 2, 3], [50, 104, 50], style="line-points")
+    seen = draw(Plot("A title", "", "", [line], (), (0, 100)))
+    assert seen.shows(BLUE, seen.x("1"), (seen.y("0") + seen.y("100")) / 2)
+    assert not seen.shows(BLUE, seen.x("2"), 1.045 * seen.y("100") - 0.045 * seen.y("0"), reach=0)

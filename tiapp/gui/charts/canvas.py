@@ -62,15 +62,22 @@ class Canvas(pg.GraphicsView):
         self.looks = Looks()
         self.zoom = 1.0  # the scale of type and lines
         self.area = QRectF(0, 0, 1, 1)
-        self.box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
-        self.box.disableAutoRange()
-        self.scene().addItem(self.box)
+        self._boxes: list[Any] = []
+        self.box = self.add_box()
         self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.setViewportUpdateMode(self.ViewportUpdateMode.NoViewportUpdate)  # `draw` asks, once
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setAcceptDrops(False)
         self.setAntialiasing(True)
+
+    def add_box(self) -> Any:
+        """A layer for items, above the earlier ones, with the same area and range."""
+        box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
+        box.disableAutoRange()
+        self.scene().addItem(box)
+        self._boxes.append(box)
+        return box
 
     def draw(self, chart: Any) -> None:
         self.chart = chart
@@ -138,7 +145,8 @@ class Canvas(pg.GraphicsView):
 
     def set_range(self, x: Range, y: Range) -> None:
         if [list(x), list(y)] != self.box.state["targetRange"]:
-            self.box.setRange(xRange=x, yRange=y, padding=0)
+            for box in self._boxes:
+                box.setRange(xRange=x, yRange=y, padding=0)
 
     def widest(self, ticks: Ticks) -> float:
         return max((text_width(text, self.small) for _, text in ticks), default=0)
@@ -165,7 +173,8 @@ class Canvas(pg.GraphicsView):
         area = QRectF(round(area.left()), round(area.top()), *size)
         if area != self.area:
             self.area = area
-            self.box.setGeometry(area)
+            for box in self._boxes:
+                box.setGeometry(area)
 
     def _title_height(self) -> float:
         if not self.chart.title:

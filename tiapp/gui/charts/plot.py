@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
-from PySide6.QtWidgets import QGraphicsPathItem, QWidget
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QWidget
 
 from tiapp.charts import Marks, Plot
 from tiapp.gui.charts.canvas import Canvas, Place, Ticks, round_ticks
@@ -28,6 +28,8 @@ class PlotCanvas(Canvas):
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
+        self._unclipped = self.add_box()  # so that a marker at the edge shows whole
+        self._unclipped.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape, False)
         self._items: dict[tuple[int, str], Any] = {}
         self._unused: set[tuple[int, str]] = set()
         self._marks: list[Marks] = []
@@ -38,15 +40,15 @@ class PlotCanvas(Canvas):
     def prepare(self) -> None:
         chart = self.chart
         self._unused, self._marks = set(self._items), chart.marks
+        self.set_range(chart.x_limits(), chart.y_limits())
         for index, marks in enumerate(self._marks):
             if len(marks.x):
                 self._place(index, marks)
         for key in self._unused:
-            self.box.removeItem(self._items.pop(key))
+            self._box_of(key[1]).removeItem(self._items.pop(key))
         self._ends_named = bool(chart.traces) and all(
             trace.item is not None and trace.style == "line" for trace in chart.traces
         )
-        self.set_range(chart.x_limits(), chart.y_limits())
 
     def _look(self, marks: Marks) -> tuple[QColor, str]:
         """The colour and the shape."""
@@ -62,8 +64,11 @@ class PlotCanvas(Canvas):
         if key not in self._items:
             self._items[key] = make()
             self._items[key].setZValue(depth)
-            self.box.addItem(self._items[key], ignoreBounds=True)
+            self._box_of(kind).addItem(self._items[key], ignoreBounds=True)
         return self._items[key]
+
+    def _box_of(self, kind: str) -> Any:
+        return self._unclipped if kind == "points" else self.box
 
     def _place(self, index: int, marks: Marks) -> None:
         trace, x, y, (colour, shape) = marks.trace, marks.x, marks.y, self._look(marks)
@@ -81,12 +86,14 @@ class PlotCanvas(Canvas):
             stroke = pen(colour, thickness, trace.published)
             drawn = extremes(x, y, 2 * len(x) // _MOST_POINTS)
             self._item(index, "line", Stroke, 2).place(*drawn, stroke, "finite")
-        if trace.style != "bars" and marked.any():
+        (left, right), (bottom, top) = self.box.state["viewRange"]
+        inside = marked & (left <= x) & (x <= right) & (bottom <= y) & (y <= top)
+        if trace.style != "bars" and inside.any():
             few = len(x) <= (1 if trace.style == "line" else 60)
             surface, size = QColor(colours().surface), 10 if few else 6
             self._item(index, "points", pg.ScatterPlotItem, 4).setData(
-                x=x[marked],
-                y=y[marked],
+                x=x[inside],
+                y=y[inside],
                 symbol=unit_shape(shape),
                 size=size * self.zoom,
                 brush=surface if trace.published else colour,
