@@ -319,3 +319,15 @@ def test_only_a_phase_that_is_run_as_sessions_has_sessions_to_criterion():
     groups = {"a": {}, "b": {"phases": [TRAIN | {"name": "Daily"}, easy]}}
     found = means("criterion-sessions", run(TRAIN, daily, easy, groups=groups, sessions=2))
     assert found.pop(("a", "Daily")) > 1 and found == {("a", "Easy"): 1, ("b", "Easy"): 1}
+
+
+def test_a_first_phase_that_all_pass_in_one_session_took_one_session():
+    easy = {"name": "Easy", "trials": 16, "sessions": 2, "until": {"correct": 1, "of": 16}}
+    daily = TRAIN | {"name": "Daily", "trials": 16, "sessions": 30, "series": "reversed"}
+    results = run(easy, daily)
+    for source in (results, tally_cohort(results.design)):
+        scores = effect("criterion-sessions", source).table.set_index("level")["mean"]
+        assert scores["Easy"] == 1 and scores["Daily"] > 1
+    groups = {"a": {}, "b": {"phases": [TRAIN | {"name": "Easy"}, daily]}}
+    found = means("criterion-sessions", run(easy, daily, groups=groups))
+    assert found["a", "Easy"] == 1 and ("b", "Easy") not in found

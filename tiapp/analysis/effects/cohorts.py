@@ -27,7 +27,7 @@ def tally_results(results: Results) -> Tally:
     """The tally of what `tiapp.run` returned. It needs `record` to be at least "choices"."""
     trials = results["trials" if "trials" in results.tables else "choices"]
     counted = tally(trials, results.design.series, results.agents, results.phases)
-    return _with_sweep(counted, results.design)
+    return _with_design(counted, results.design)
 
 
 def tally_cohort(
@@ -67,7 +67,7 @@ def tally_cohort(
         return counted, not agents.empty
 
     def described(counted: Tally) -> Tally:
-        return replace(_with_sweep(counted, design), ignored=tuple(notes))
+        return replace(_with_design(counted, design), ignored=tuple(notes))
 
     parts: list[Tally] = []
     unfinished: Tally | None = None
@@ -99,8 +99,8 @@ def tally_cohort(
     return described(joined(parts))
 
 
-def _with_sweep(counted: Tally, design: Design) -> Tally:
-    """The tally with `swept` and `switches` set, for the keys that take several values."""
+def _with_design(counted: Tally, design: Design) -> Tally:
+    """The tally with what only the design says: the keys that are swept, and how runs begin."""
     sweep, groups = design.cohort.sweep, group_designs(design).values()
     models = [get_model(str(n)) for n in sweep.get("model", [each.model.name for each in groups])]
     titles = {p.name: p.title for model in models for p in model.parameters} | {"model": "Model"}
@@ -116,7 +116,13 @@ def _with_sweep(counted: Tally, design: Design) -> Tally:
     switches = frozenset(key for key in swept if isinstance(example[key], bool))
     if len(groups) > 1:
         swept = {GROUP: "Group"} | swept
-    return replace(counted, swept=swept, switches=switches)
+    firsts = {group: each.phases[0] for group, each in group_designs(design).items()}
+    in_sessions = frozenset(
+        group
+        for group, phase in firsts.items()
+        if phase.sessions or f"{phase.name}.sessions" in sweep
+    )
+    return replace(counted, swept=swept, switches=switches, begin_in_sessions=in_sessions)
 
 
 def _check_size(simulation: Simulation) -> None:

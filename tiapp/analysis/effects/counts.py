@@ -49,6 +49,8 @@ class Tally:
     swept: dict[str, str] = field(default_factory=dict)  # `group` and each swept key, with titles
     switches: frozenset[str] = frozenset()  # the swept keys whose 1 and 0 are yes and no
     ignored: tuple[str, ...] = ()  # a sentence on each part of the design that has no effect
+    # The groups whose first phase is run as sessions, which the tables alone may not show.
+    begin_in_sessions: frozenset[str] = frozenset()
 
     def __repr__(self) -> str:
         return f"<Tally of {counted(len(self.agents), self.noun)} on {self.series}>"
@@ -128,6 +130,7 @@ class Tally:
             ends=ends,
             timelines=timelines,
             unusual=self.unusual & {group},
+            begin_in_sessions=self.begin_in_sessions & {group},
         )
 
     def counted(self, wanted: np.ndarray, phases: Sequence[str] | None) -> np.ndarray:

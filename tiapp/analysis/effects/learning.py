@@ -65,6 +65,8 @@ def _phases_in_sessions(tally: Tally) -> list[str]:
     """The phases in which a new session began, other than by going round all the phases again."""
     phase = tally.timelines.segments["phase"]
     began = tally.timelines.changes("session") & (phase >= np.roll(phase, 1))
+    if tally.begin_in_sessions:
+        began |= tally.timelines.segments["starts_run"]
     return [tally.outcomes.phase_names[k] for k in np.unique(phase[began])]
 
 
