@@ -213,4 +213,6 @@ def test_the_command(tmp_path, capsys):
     assert (tmp_path / "power.txt").read_text("utf-8").splitlines()[0] in printed
     for power in pd.read_csv(tmp_path / "power.csv")["power"]:  # rounded down, as in the headline
         assert f" {round(1000 * power) // 10}% (" in printed
+    tables = printed.partition("95% intervals\n")[2].partition("Wrote")[0]
+    assert tables.startswith("True model  Scale  Trials  2 subjects") and "_" not in tables
     assert "<svg" in (tmp_path / "power.svg").read_text("utf-8")

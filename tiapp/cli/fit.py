@@ -2,27 +2,17 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tiapp import limits
 from tiapp.cli.options import Jobs, Out, Overwrite, Plugins, Words, progress_bar, settings_of
+from tiapp.cli.tables import show_table
 from tiapp.words import counted
 
 if TYPE_CHECKING:
-    from tiapp.analysis.fitting import Fits
-
-_COMPARED = {
-    "model": "model",
-    "free_parameters": "parameters",
-    "log_likelihood": "log likelihood",
-    "delta_bic": "delta BIC",
-    "held_out_log_likelihood": "held out",
-    "frequency": "frequency",
-    "exceedance": "exceedance",
-    "checks_missed": "checks missed",
-}
+    from tiapp.analysis.fitting import Fits, Recovery
 
 
 def command(
@@ -90,41 +80,46 @@ def command(
                 found = fitting.recover(fits, subjects=recover, jobs=jobs, progress=bar)
             written += found.files()
             folder.save(found.files() | {fitting.REPORT_FILE: fits.html(found).encode()})
-            _show("Parameters recovered", found.parameters, 3)
-            right = found.confusion.query("true_model == best_model")
-            _show("Models recovered", right[["true_model", "subjects", "share"]], 2)
+            _show_recovery(fits, found)
     print(f"\n{fits.headline}\n\nWrote {', '.join(written)} to {out}")
 
 
 def _announcer() -> Callable[["Fits"], None]:
     """A function that prints a line for each model as soon as it has been fitted."""
+    from tiapp.analysis.fitting.labels import model_label
+
     told: set[str] = set()
 
     def announce(fits: "Fits") -> None:
         for name in (name for name in fits.models if name not in told):
             total = fits.results[name].log_likelihood.sum()
-            print(f"Fitted {name}: log likelihood {total:,.1f}", flush=True)
+            print(f"Fitted {model_label(name)}: log likelihood {total:,.1f}", flush=True)
         told.update(fits.models)
 
     return announce
 
 
 def _show_fits(fits: "Fits") -> None:
+    from tiapp.analysis.fitting import listings
+    from tiapp.analysis.fitting.labels import model_label
+
     print("", *fits.notes, sep="\n")
-    shown = fits.comparison[list(_COMPARED)].rename(columns=_COMPARED)
-    shares = {key: shown[key].map("{:.2f}".format) for key in ("frequency", "exceedance")}
-    shown = shown.assign(**shares)
-    if len(fits.subjects) == 1:
-        shown = shown.drop(columns="exceedance").rename(columns={"frequency": "probability"})
-    _show(f"Over {counted(len(fits.subjects), 'subject')}, best first", shown, 1)
-    best = fits.differences[fits.differences["model"] == fits.comparison["model"][0]]
-    _show("Differences between groups, with 95% intervals", best.head(30), 3)
+    title = f"Over {counted(len(fits.subjects), 'subject')}, best first"
+    show_table(title, listings.comparison(fits))
+    if len(fits.differences):
+        best = fits.comparison["model"][0]
+        title = f"{model_label(best)}: differences between groups"
+        show_table(title, listings.differences(fits, best), 30)
     if len(fits.stacks):
-        best = fits.stacks.loc[fits.stacks["best"] == 1].groupby("agent", sort=False)["stack"]
-        tally = best.agg(" = ".join).value_counts().rename("subjects").reset_index()
-        _show("Best rule stacks, with “=” between those that tie", tally.head(20), 0)
+        title = "Best rule stacks, with “=” between those that tie"
+        show_table(title, listings.best_stacks(fits), 20)
 
 
-def _show(title: str, table: Any, decimals: int) -> None:
-    if len(table):
-        print(f"\n{title}\n{table.to_string(index=False, float_format=f'%.{decimals}f')}")
+def _show_recovery(fits: "Fits", found: "Recovery") -> None:
+    from tiapp.analysis.fitting import listings
+    from tiapp.analysis.fitting.labels import model_label
+
+    for model in found.parameters["model"].unique():
+        title = f"{model_label(model)}: parameters recovered"
+        show_table(title, listings.recovered(fits, found, model))
+    show_table("Models recovered", listings.models_recovered(found))

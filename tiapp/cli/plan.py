@@ -16,8 +16,11 @@ from tiapp.cli.options import (
     settings_of,
     value_of,
 )
+from tiapp.cli.tables import show_table
+from tiapp.words import counted
 
 if TYPE_CHECKING:
+    from tiapp.analysis.fitting.listings import Listing
     from tiapp.analysis.planning import Power
 
 
@@ -93,17 +96,52 @@ def _values(text: str | None) -> list[Any] | None:
 
 
 def _show(found: "Power") -> None:
+    print(*found.notes, sep="\n")
+    show_table("How often the true model comes first, with 95% intervals", _power(found))
+    if len(found.boards):
+        show_table("Where the models disagree most", _boards(found), 8)
+
+
+def _power(found: "Power") -> "Listing":
+    """A row for each true model and length, and a column for each number of subjects."""
+    from tiapp.analysis.fitting.labels import model_label
+    from tiapp.analysis.fitting.listings import Listing, numbers, words
     from tiapp.analysis.planning.wording import percent
 
-    print(*found.notes, sep="\n")
-    power = found.power
     cells = [
         f"{percent(row.power)} ({100 * row.low:.0f}-{100 * row.high:.0f})"
-        for row in power.itertuples()
+        for row in found.power.itertuples()
     ]
-    keys = ["true_model", "scale", "trials"]
-    table = power.assign(cell=cells).pivot(index=keys, columns="subjects", values="cell")
-    print(f"\nHow often the true model comes first, with 95% intervals\n{table.to_string()}")
-    if len(found.boards):
-        boards = found.boards.head(8).to_string(index=False, na_rep="")
-        print(f"\nWhere the models disagree most, in percent\n{boards}")
+    keys, each = (
+        ["true_model", "scale", "trials"],
+        "\na group" * (len(found.asked.design.groups) > 1),
+    )
+    table = found.power.assign(cell=cells).pivot(index=keys, columns="subjects", values="cell")
+    rows = table.index.to_frame()
+    columns = [
+        words("True model", rows["true_model"], model_label),
+        numbers("Scale", rows["scale"], "g"),
+        numbers("Trials", rows["trials"], ",.0f"),
+        *(
+            words(counted(n, "subject") + each, own)
+            for n, own in zip(table.columns.tolist(), table.to_numpy().T, strict=True)
+        ),
+    ]
+    return Listing(columns, len(table), "power.csv")
+
+
+def _boards(found: "Power") -> "Listing":
+    from tiapp.analysis.fitting import title_of
+    from tiapp.analysis.fitting.listings import Listing, numbers, words
+
+    boards = found.boards
+    columns = [
+        *(words(k.capitalize(), boards[k]) for k in ("group", "phase", "board") if k in boards),
+        numbers("Trials", boards["trials"], ",.1f"),
+        numbers("Disagreement\n(%)", boards["disagreement"], ".0f"),
+        *(
+            numbers(f"{title_of(name)},\n% right", boards[f"correct_{name}"], ".0f")
+            for name in found.asked.models
+        ),
+    ]
+    return Listing(columns, len(boards), "boards.csv")

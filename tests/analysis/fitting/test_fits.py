@@ -194,7 +194,9 @@ def test_the_command_fits_a_file_and_keeps_an_earlier_fit(tmp_path, monkeypatch,
     assert status("--recover", "2", "--feedback", "all") == 0
     printed = capsys.readouterr().out
     assert "Assumed that right choices were rewarded" in printed
-    assert "probability" in printed and "exceedance" not in printed  # of one subject
+    assert "Probability" in printed and "exceedance" not in printed  # of one subject
+    tables = printed.partition("best first")[2].partition("Wrote")[0]
+    assert "Rank correlation" in tables and "_" not in tables and "rl-elo" not in tables
     fits = pd.read_csv("data/fits.csv", dtype={"agent": str})
     assert fits.agent.tolist() == ["007"] and fits.feedback[0].startswith("Assumed")
     assert Path("data/stacks.csv").exists() and Path("data/recovery.csv").exists()

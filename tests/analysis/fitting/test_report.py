@@ -5,7 +5,7 @@ import pytest
 
 import tiapp
 from tiapp.analysis.fitting import listings, methods, report
-from tiapp.analysis.fitting.labels import number
+from tiapp.analysis.fitting.labels import data_files, number
 from tiapp.analysis.fitting.sections import Sections
 
 HOSTILE = "<script>$x$</script>"
@@ -35,6 +35,21 @@ def test_the_report_is_whole_self_contained_and_escaped(fits, tmp_path, monkeypa
     assert re.findall("<h2>(.*)</h2>", page) == sections
     assert "first 5 of 6 rows. The rest are in estimates.csv" in page
     assert not re.search(r"alpha_|side_bias|rl-elo|\bnan\b", re.sub("<[^>]*>", " ", page))
+
+
+def test_the_data_files_are_named_without_their_folders(fits, tmp_path):
+    assert "trials are from" not in fits.html()  # a table has no file
+    trials = tiapp.run("first-look", agents=1).trials
+    paths = [tmp_path / name for name in ("a/trials.csv", "b/trials.csv", "b/R&amp;D.csv")]
+    for path in paths:
+        path.parent.mkdir(exist_ok=True)
+        trials.to_csv(path, index=False)
+    files = tiapp.fit(paths, ["rl-elo"]).files()
+    sentence = "The trials are from “trials.csv” (2 files) and “R&amp;D.csv”."
+    assert sentence in files["fits.txt"].decode().splitlines()
+    assert html.escape(sentence) in files["report.html"].decode()
+    assert "3 subjects from “trials.csv” (2 files)" in files["report.html"].decode()
+    assert data_files(list("abcc"), 1) == "“a” and 3 more files"
 
 
 def test_the_method_says_what_was_done(fits):

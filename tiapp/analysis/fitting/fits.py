@@ -11,6 +11,7 @@ import pandas as pd
 from tiapp.analysis.fitting import checks, plots, tables, wording
 from tiapp.analysis.fitting.candidates import refusal_notes
 from tiapp.analysis.fitting.choices import Choices
+from tiapp.analysis.fitting.labels import data_files
 from tiapp.analysis.fitting.model_fit import ModelFit
 from tiapp.analysis.fitting.report import REPORT_FILE, report
 from tiapp.charts import Chart
@@ -57,6 +58,12 @@ class Fits:
     def models(self) -> list[str]:
         """The models that were fitted, without the baselines."""
         return [name for name, each in self.results.items() if not each.candidate.is_baseline]
+
+    @property
+    def source(self) -> str:
+        """A sentence that names the files that were fitted, or "" if a table was."""
+        names = data_files(self.trials.file_names)
+        return f"The trials are from {names}." if names else ""
 
     def of(self, agent: str) -> "Fits":
         """The same fits, with tables and a headline for one subject."""
@@ -180,8 +187,8 @@ class Fits:
         """The tables, the notes and the report, by file name."""
         names = [*_TABLES, *(name for name in _OPTIONAL if len(getattr(self, name)))]
         files = {f"{name}.csv": csv_bytes(getattr(self, name)) for name in names}
-        lines = [self.notes[0], self.headline, *self.notes[1:]]
-        files["fits.txt"] = "".join(f"{line}\n" for line in lines).encode()
+        lines = [self.notes[0], self.headline, self.source, *self.notes[1:]]
+        files["fits.txt"] = "".join(f"{line}\n" for line in lines if line).encode()
         files[REPORT_FILE] = self.html(recovery).encode()
         return files | (recovery.files() if recovery else {})
 

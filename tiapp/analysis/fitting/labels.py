@@ -1,5 +1,7 @@
-"""The parameters and values of a fit, as a reader should see them."""
+"""The files, parameters and values of a fit, as a reader should see them."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,11 +9,21 @@ import pandas as pd
 
 from tiapp.analysis.fitting.candidates import Candidate, title_of
 from tiapp.models import BASELINES
+from tiapp.words import counted, listed
 
 
 def model_label(name: str) -> str:
     """Its title, marked if it is a baseline, since “Side bias” is also a parameter."""
     return title_of(name) + " (baseline)" * (name in BASELINES)
+
+
+def data_files(names: Sequence[str], most: int | None = None) -> str:
+    """The files’ names as a list in words, with repeats counted."""
+    counts = list(Counter(names).items())
+    named = [f"“{name}”" + f" ({count:,} files)" * (count > 1) for name, count in counts[:most]]
+    if rest := sum(count for _, count in counts[len(named) :]):
+        named.append(counted(rest, "more file"))
+    return listed(named)
 
 
 def number(value: float, form: str = "") -> str:

@@ -1,4 +1,4 @@
-"""A fit's tables as people read them, in the window and in the report: in words, and explained."""
+"""A fit's tables as people read them, in the window, the report and the terminal."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -55,27 +55,27 @@ def comparison(fits: "Fits") -> Listing:
     summed = (
         f"{_BIC}, each subject being fitted alone. Lower is better, and the lowest is set to 0."
     )
-    columns = [_words("Model", table["model"], model_label)]
+    columns = [words("Model", table["model"], model_label)]
     if many:
         share = "The estimated share of these subjects that follow this model."
         columns += [
-            _numbers("Frequency", table["frequency"], ".0%", share),
-            _numbers("Protected\nexceedance", table["exceedance"], ".2f", commonest),
+            numbers("Frequency", table["frequency"], ".0%", share),
+            numbers("Protected\nexceedance", table["exceedance"], ".2f", commonest),
         ]
     else:
         chance = "That the subject follows this model, if it follows one of these."
-        columns.append(_numbers("Probability", table["frequency"], ".2f", chance))
+        columns.append(numbers("Probability", table["frequency"], ".2f", chance))
     if len(fits.choices) > 1:
         heights = table["held_out_log_likelihood"]
-        columns.append(_numbers("Held-out log\nlikelihood", heights, ",.1f", held_out))
+        columns.append(numbers("Held-out log\nlikelihood", heights, ",.1f", held_out))
     columns += [
-        _numbers("Log\nlikelihood", table["log_likelihood"], ",.1f", _LIKELIHOOD),
-        _numbers("ΔBIC", table["delta_bic"], ",.1f", summed),
-        _numbers("Parameters", table["free_parameters"], "d", "How many each subject has."),
+        numbers("Log\nlikelihood", table["log_likelihood"], ",.1f", _LIKELIHOOD),
+        numbers("ΔBIC", table["delta_bic"], ",.1f", summed),
+        numbers("Parameters", table["free_parameters"], "d", "How many each subject has."),
     ]
     if len(fits.subjects) == len(fits.choices):
         failed = "Where the model, choosing for itself, does not score as the subjects did."
-        columns.append(_words("Checks failed", table["checks_missed"], _effects, failed))
+        columns.append(words("Checks failed", table["checks_missed"], _effects, failed))
     return Listing(columns, len(table), "comparison.csv")
 
 
@@ -84,9 +84,9 @@ def population(fits: "Fits", model: str) -> Listing:
     spread = "The standard deviation between subjects."
     columns = [
         _parameters(fits, model, table),
-        *([_words("Group", table["group"])] if len(set(fits.choices.groups)) > 1 else []),
+        *([words("Group", table["group"])] if len(set(fits.choices.groups)) > 1 else []),
         *_estimated("Mean", table, "mean"),
-        _numbers("Spread", table["sd"], meaning=spread),
+        numbers("Spread", table["sd"], meaning=spread),
         _meanings(fits, model, table),
     ]
     return Listing(columns, len(table), "population.csv")
@@ -97,9 +97,9 @@ def differences(fits: "Fits", model: str) -> Listing:
     apart = (table["low"] > 0) | (table["high"] < 0)
     columns = [
         _parameters(fits, model, table),
-        _words("Groups", table["group"] + " − " + table["reference"]),
+        words("Groups", table["group"] + " − " + table["reference"]),
         *_estimated("Difference", table, "difference"),
-        _words("Interval excludes 0", np.where(apart, "yes", "no")),
+        words("Interval excludes 0", np.where(apart, "yes", "no")),
     ]
     return Listing(columns, len(table), "differences.csv")
 
@@ -115,10 +115,10 @@ def estimates(fits: "Fits", model: str) -> Listing:
         middle, low, high = map(number, values)
         return f"{middle} ({low}\xa0to\xa0{high})" if middle else _UNDETERMINED
 
-    columns = [_words("Subject", fits.subjects), *_groups(fits, fits.subjects)]
+    columns = [words("Subject", fits.subjects), *_groups(fits, fits.subjects)]
     for name, (title, _) in number_titles(fits.results[model].candidate).items():
         own = table.loc[table["parameter"] == name, ["estimate", "low", "high"]]
-        columns.append(_words(title, own.to_numpy(), cell))
+        columns.append(words(title, own.to_numpy(), cell))
     return Listing(columns, len(fits.subjects), "estimates.csv")
 
 
@@ -126,11 +126,11 @@ def misses(fits: "Fits", models: Sequence[str]) -> Listing:
     table = fits.checks[fits.checks["model"].isin(models) & (fits.checks["missed"] == 1)]
     places = [_LEVELS[e].format(k) for e, k in zip(table["effect"], table["level"], strict=True)]
     columns = [
-        _words("Model", table["model"], model_label),
-        _words("Check failed", table["effect"], _effects),
-        _words("Where", places),
-        _numbers("Subjects right (%)", table["observed"], ".0f"),
-        _numbers("Model right (%)", table["simulated"], ".0f"),
+        words("Model", table["model"], model_label),
+        words("Check failed", table["effect"], _effects),
+        words("Where", places),
+        numbers("Subjects right (%)", table["observed"], ".0f"),
+        numbers("Model right (%)", table["simulated"], ".0f"),
     ]
     return Listing(columns, len(table), "checks.csv")
 
@@ -161,14 +161,14 @@ def most_likely(fits: "Fits", model: str | None = None) -> Listing:
     pairs = [(agents[s], results[m].candidate.name) for s, m in zip(who, which, strict=True)]
     subjects, models = zip(*pairs, strict=True)
     if model or len(fits.subjects) == 1:
-        gap = _numbers("ΔBIC", excess[which, who], ",.1f", f"{_BIC}. The subject’s best scores 0.")
+        gap = numbers("ΔBIC", excess[which, who], ",.1f", f"{_BIC}. The subject’s best scores 0.")
     else:
         lead = "Over the next model. Under 2 is too close to call, and over 6 is strong."
-        gap = _numbers("Lead in BIC", np.sort(excess, axis=0)[1], ",.1f", lead)
+        gap = numbers("Lead in BIC", np.sort(excess, axis=0)[1], ",.1f", lead)
     columns = [
-        *([_words("Subject", subjects), *_groups(fits, subjects)] if fits.subjects[1:] else []),
-        *([] if model else [_words("Model", models, model_label)]),
-        _numbers("Log\nlikelihood", scores["log_likelihood"][which, who], ",.1f", _LIKELIHOOD),
+        *([words("Subject", subjects), *_groups(fits, subjects)] if fits.subjects[1:] else []),
+        *([] if model else [words("Model", models, model_label)]),
+        numbers("Log\nlikelihood", scores["log_likelihood"][which, who], ",.1f", _LIKELIHOOD),
         gap,
         Column("Most likely values", values, False, _STAR),
     ]
@@ -181,15 +181,33 @@ def stacks(fits: "Fits") -> Listing:
     rules = "s(A) selects A, and a(E) avoids E. The first rule that applies is used."
     standing = np.where(table["best"], np.where(table["ties"], "tied for best", "best"), "")
     columns = [
-        _words("Subject", table["agent"]),
-        _words("Stack", table["stack"], meaning=rules),
-        _numbers("Triads", table["triads"], ",d"),
-        _numbers("Lapse", table["lapse"], ".3f", "The share of choices put down to guessing."),
-        _numbers("Log likelihood", table["log_likelihood"], ",.1f"),
-        _numbers("Share", table["weight"], ".1%", "Of the likelihood of all the correct stacks."),
-        _words("Standing", standing),
+        words("Subject", table["agent"]),
+        words("Stack", table["stack"], meaning=rules),
+        numbers("Triads", table["triads"], ",d"),
+        numbers("Lapse", table["lapse"], ".3f", "The share of choices put down to guessing."),
+        numbers("Log likelihood", table["log_likelihood"], ",.1f"),
+        numbers("Share", table["weight"], ".1%", "Of the likelihood of all the correct stacks."),
+        words("Standing", standing),
     ]
     return Listing(columns, len(table), "stacks.csv")
+
+
+def best_stacks(fits: "Fits") -> Listing:
+    """How many subjects each stack is best for, with “=” between stacks that tie."""
+    best = fits.stacks[fits.stacks["best"] == 1].groupby("agent", sort=False)["stack"]
+    counts = best.agg(" = ".join).value_counts()
+    columns = [words("Stack", counts.index), numbers("Subjects", counts, ",d")]
+    return Listing(columns, len(counts), "stacks.csv")
+
+
+def models_recovered(recovery: "Recovery") -> Listing:
+    table = recovery.confusion.query("true_model == best_model")
+    columns = [
+        words("True model", table["true_model"], model_label),
+        numbers("Subjects", table["subjects"], ",d"),
+        numbers("Share", table["share"], ".0%"),
+    ]
+    return Listing(columns, len(table), "confusion.csv")
 
 
 def recovered(fits: "Fits", recovery: "Recovery", model: str) -> Listing:
@@ -201,21 +219,21 @@ def recovered(fits: "Fits", recovery: "Recovery", model: str) -> Listing:
     error = "How far a fitted value usually is from the true one."
     columns = [
         _parameters(fits, model, table),
-        _numbers("Rank correlation", table["rank_correlation"], ".2f", order),
-        _numbers("Median error", table["median_error"], meaning=error),
+        numbers("Rank correlation", table["rank_correlation"], ".2f", order),
+        numbers("Median error", table["median_error"], meaning=error),
     ]
     return Listing(columns, len(table))
 
 
-def _words(
+def words(
     title: str, cells: Iterable[Any], text: Callable[[Any], str] = str, meaning: str = ""
 ) -> Column:
     values = list(cells)
     return Column(title, lambda row: text(values[row]), False, meaning)
 
 
-def _numbers(title: str, cells: Iterable[Any], form: str = "", meaning: str = "") -> Column:
-    return _words(title, cells, lambda cell: number(cell, form), meaning)._replace(is_number=True)
+def numbers(title: str, cells: Iterable[Any], form: str = "", meaning: str = "") -> Column:
+    return words(title, cells, lambda cell: number(cell, form), meaning)._replace(is_number=True)
 
 
 def _estimated(title: str, table: pd.DataFrame, key: str) -> list[Column]:
@@ -223,26 +241,26 @@ def _estimated(title: str, table: pd.DataFrame, key: str) -> list[Column]:
         return " to ".join(filter(None, map(number, ends)))
 
     columns = (
-        _words(title, table[key], lambda value: number(value) or _UNDETERMINED),
-        _words("95% interval", table[["low", "high"]].to_numpy(), interval, _INTERVAL),
+        words(title, table[key], lambda value: number(value) or _UNDETERMINED),
+        words("95% interval", table[["low", "high"]].to_numpy(), interval, _INTERVAL),
     )
     return [column._replace(is_number=True) for column in columns]
 
 
 def _parameters(fits: "Fits", model: str, table: pd.DataFrame) -> Column:
     titles = number_titles(fits.results[model].candidate)
-    return _words("Parameter", table["parameter"], lambda name: titles[name][0])
+    return words("Parameter", table["parameter"], lambda name: titles[name][0])
 
 
 def _meanings(fits: "Fits", model: str, table: pd.DataFrame) -> Column:
     titles = number_titles(fits.results[model].candidate)
     firsts = table["parameter"].mask(table["parameter"].duplicated(), "")
-    return _words("What it means", firsts, lambda name: name and titles[name][1])
+    return words("What it means", firsts, lambda name: name and titles[name][1])
 
 
 def _groups(fits: "Fits", subjects: Sequence[str]) -> list[Column]:
     groups = dict(zip(fits.choices.agents, fits.choices.groups, strict=True))
-    return [_words("Group", map(groups.get, subjects))] if len(set(groups.values())) > 1 else []
+    return [words("Group", map(groups.get, subjects))] if len(set(groups.values())) > 1 else []
 
 
 def _effects(names: str) -> str:

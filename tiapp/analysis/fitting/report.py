@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from tiapp.analysis.fitting import listings, methods
-from tiapp.analysis.fitting.labels import model_label
+from tiapp.analysis.fitting.labels import data_files, model_label
 from tiapp.analysis.fitting.sections import Part, Sections
 from tiapp.templates import render
 from tiapp.version import VERSION
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 REPORT_FILE = "report.html"
 _PLOTTED = 3  # models
+_MOST_FILES = 2  # in the heading; Method names them all
 _MOST_ROWS = 100  # of a table; the CSV files have the rest
 
 
@@ -50,7 +51,9 @@ def report(fits: "Fits", recovery: "Recovery | None") -> str:
 
 def _whom(fits: "Fits") -> str:
     lone = len(fits.subjects) == 1
-    return f"subject {fits.subjects[0]}" if lone else counted(len(fits.subjects), "subject")
+    whom = f"subject {fits.subjects[0]}" if lone else counted(len(fits.subjects), "subject")
+    files = data_files(fits.trials.file_names, _MOST_FILES)
+    return f"{whom} from {files}" if files else whom
 
 
 def _estimates(fits: "Fits", model: str) -> list[Part]:

@@ -155,5 +155,7 @@ class Sections:
     def _method(self) -> Iterator[Part]:
         about = "Written from what was done in this fit, for you to adapt."
         yield Part("", about, prose=methods.methods(self.fits, self.recovery))
+        if self.fits.source:
+            yield Part("Data", prose=[self.fits.source])
         if reasons := methods.left_out(self.fits):
             yield Part("Models that were not fitted", prose=reasons)

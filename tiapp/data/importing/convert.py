@@ -33,6 +33,7 @@ from tiapp.design import Series
 from tiapp.engine.plan import PROBE, REWARD
 from tiapp.engine.run_state import TRIAL
 from tiapp.errors import UserError
+from tiapp.files import encodable
 from tiapp.words import counted
 
 _MOST_QUESTIONS = 3  # in a row, in trying out a reading
@@ -133,6 +134,7 @@ def _trials(
         None if times is None else times[kept],
         orders,
         tuple(groups),
+        file_names=tuple(encodable(path.name) for path in state.sheet.files),
     )
 
 

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +50,8 @@ def read_trials(source: Files | pd.DataFrame | Trials) -> Trials:
             f"Something in {sheet.title} has been changed or cut short. {lost[0]}. "
             "Mend it, or let `tiapp import` leave such rows out."
         )
-    return imported.trials
+    is_table = isinstance(source, pd.DataFrame)
+    return replace(imported.trials, file_names=()) if is_table else imported.trials
 
 
 def import_file(
