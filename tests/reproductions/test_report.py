@@ -73,7 +73,5 @@ def test_text_stays_text_on_the_page():
 def test_a_drawn_line_breaks_at_a_gap_and_a_lone_point_shows():
     line = Trace("Ours", range(7), [5, 5, np.nan, 5, np.nan, 5, 5])
     drawing = svg(Plot("", "", "", [line]))
-    path, marks = re.search(
-        r'(?s)<path d="([^"]*)" clip-path[^>]*#0072b2(.*?)</g>', drawing
-    ).groups()
+    path, marks = re.search(r'(?s)<path d="([^"]*)"[^>]*#0072b2(.*?)</g>', drawing).groups()
     assert (path.count("M"), path.count("L"), marks.count("<use")) == (3, 2, 1)
