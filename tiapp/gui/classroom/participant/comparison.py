@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from tiapp.design import Design, with_cohort, with_settings
+from tiapp.design import Design, with_settings
+from tiapp.design.edits import with_usual_agents
 from tiapp.errors import UserError
 from tiapp.gui.tasks import Job, TaskRunner
 from tiapp.gui.views.gallery import Gallery
@@ -20,8 +21,6 @@ from tiapp.words import unique_labels
 
 if TYPE_CHECKING:
     from tiapp.analysis.effects import Tally
-
-_AGENTS, _NETWORK_AGENTS = 100, 10
 
 
 class Comparison(QWidget):
@@ -110,10 +109,8 @@ def _tally_agents(design: Design, model: str, job: Job) -> dict[str, "Tally"]:
     design = for_people(design)
     if model != design.model.name:
         design = with_settings(design, model=model)
-    declared = design.model.declaration
-    design = with_cohort(design, agents=_NETWORK_AGENTS if declared.needs_compiling else _AGENTS)
     # One core is left for a class that is still choosing.
-    agents = tally_cohort(design, jobs=1, progress=job.progress, cancel=job)
+    agents = tally_cohort(with_usual_agents(design), jobs=1, progress=job.progress, cancel=job)
     # A model's latency is not in seconds, so it must not share an axis with people's.
     measures = {name: sums for name, sums in agents.measures.items() if name != "latency"}
-    return {declared.title: replace(agents, measures=measures)}
+    return {design.model.declaration.title: replace(agents, measures=measures)}
