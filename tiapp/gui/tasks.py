@@ -8,7 +8,6 @@ The work runs on a thread of its own and must touch no widget. Signals arrive on
 Starting again cancels the task before, and nothing more is heard from it.
 """
 
-import gc
 import threading
 import time
 from collections.abc import Callable
@@ -21,12 +20,6 @@ from shiboken6 import isValid
 from tiapp.engine import Cancelled
 
 _PROGRESS_SECONDS = 0.05
-
-
-@cache
-def freeze_objects(stage: str) -> None:
-    """Once for each stage of loading, stop the collector scanning its libraries, which is slow."""
-    gc.freeze()
 
 
 class Job(threading.Event):

@@ -10,7 +10,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from tiapp.data.importing import Question, Recipe, Trials
-from tiapp.gui.tasks import Cancelled, Job, TaskRunner, freeze_objects
+from tiapp.gui.tasks import Cancelled, Job, TaskRunner
 from tiapp.gui.theme import PAD
 from tiapp.gui.widgets import Card, Label, ProgressStrip, button, column, panel, row, with_sidebar
 from tiapp.gui.widgets.checklist import Checklist
@@ -243,7 +243,6 @@ def _fittable_models(trials: Trials, job: Job) -> FittableModels:
     from tiapp.analysis.fitting.candidates import obstacle_to
     from tiapp.analysis.fitting.choices import Choices
 
-    freeze_objects("listing")
     choices = Choices(trials.with_feedback("premises"))  # either answer admits the same models
     found = {name: obstacle_to(name, choices) for name in model_names()}
     refusals = {name: f"It cannot be fitted: {why}" if why else "" for name, why in found.items()}
@@ -259,7 +258,6 @@ def _fit(trials: Trials, models: list[str], settings: dict[str, Any], job: Job) 
     def hand_over(fits: "Fits") -> None:
         nonlocal finished
         finished = len(fits.models)
-        freeze_objects("fitting")
         job.partial(fits)
 
     def report(done: int, total: int) -> None:

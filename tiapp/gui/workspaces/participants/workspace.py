@@ -12,7 +12,7 @@ from tiapp.errors import UserError
 from tiapp.files import new_folder
 from tiapp.gui import dialogs
 from tiapp.gui.classroom.participant.settings import parent_folder
-from tiapp.gui.tasks import Job, TaskRunner, freeze_objects
+from tiapp.gui.tasks import Job, TaskRunner
 from tiapp.gui.theme import PAD
 from tiapp.gui.widgets import ElidedLabel, Label, button, column, panel, row
 from tiapp.gui.window import MainWindow
@@ -64,7 +64,6 @@ class ParticipantsWorkspace(Workspace):
 
         self._pages.addWidget(projector := Projector())
         projector.hide()
-        projector.comparison.simulating.finished.connect(lambda: freeze_objects("simulating"))
         self._plotting.timeout.connect(projector.refresh_plots)
         return projector
 
@@ -119,7 +118,6 @@ class ParticipantsWorkspace(Workspace):
 
     def _show_class(self, started: "tuple[LabClass, str]") -> None:
         self.lab, link = started
-        freeze_objects("serving")
         self.setup.remember(self.lab.path)
         self.projector.start(self.lab.design, link)
         alone = network.is_loopback(self.setup.network.currentData())
