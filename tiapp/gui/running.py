@@ -22,7 +22,8 @@ from tiapp.gui.steps import StepRunner
 from tiapp.gui.theme import RESOURCES
 from tiapp.gui.window import MainWindow
 
-_M_ARENA_MAX = -8
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8  # from malloc.h
+_LARGE_BLOCK = 2**20
 _TRIM_MS = 3000
 _IMPORT_MODULES = 50  # once so many have been imported, their objects are set aside
 
@@ -49,9 +50,14 @@ def start_application() -> Application:
 
 
 def _return_freed_memory(app: QApplication) -> None:
-    """glibc gives each thread a heap that stays at its largest size. Keep one, and trim it."""
+    """glibc gives each thread a heap that stays at its largest size. Keep one, and trim it.
+
+    Keep large blocks out of it too. Pictures and arrays would leave holes there that small,
+    lasting blocks then scatter over, and a page with one of those cannot be given back.
+    """
     glibc = ctypes.CDLL(None)
     glibc.mallopt(_M_ARENA_MAX, 1)
+    glibc.mallopt(_M_MMAP_THRESHOLD, _LARGE_BLOCK)
     timer = QTimer(app, interval=_TRIM_MS)
     timer.timeout.connect(lambda: glibc.malloc_trim(0))
     timer.start()
