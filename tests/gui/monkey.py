@@ -41,7 +41,6 @@ from shiboken6 import createdByPython
 
 from tests.gui.lockstep import Lockstep
 from tests.support import design_of
-from tiapp.analysis import fitting
 from tiapp.design import changed, load_design
 from tiapp.gui import dialogs, running
 from tiapp.gui.last_work import StartingPoint
@@ -49,7 +48,6 @@ from tiapp.gui.settings import settings
 from tiapp.gui.tasks import TaskRunner
 from tiapp.gui.widgets import ModelChooser
 from tiapp.gui.window import WORKSPACES, MainWindow
-from tiapp.gui.workspaces.data import fit_page
 from tiapp.gui.workspaces.design.table import CellTable
 from tiapp.lessons import lesson_names
 
@@ -85,12 +83,19 @@ BURST = 4  # actions between two turns of the event loop
 PLANTED = "A planted error"
 
 
+def on_show(parent):
+    """A level at a time: whatever `findChildren` returns, PySide keeps for as long as `parent`."""
+    for child in parent.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
+        if child.isVisible():
+            yield child
+            yield from on_show(child)
+
+
 def controls(window):
     return [
         each
-        for each in window.findChildren(QWidget)
-        if each.isVisible()
-        and (isinstance(each, CONTROLS) or each.focusPolicy() & Qt.FocusPolicy.TabFocus)
+        for each in on_show(window)
+        if (isinstance(each, CONTROLS) or each.focusPolicy() & Qt.FocusPolicy.TabFocus)
         and not isinstance(each, PARTS)
         and not isinstance(each.parent(), (*CONTROLS, QAbstractScrollArea))
         and each.window() is window
@@ -289,6 +294,20 @@ def path_of(widget):
     return f"{path_of(widget.parent())}/{type(widget).__name__}" if widget else ""
 
 
+def shorten_fitting(monkey):
+    """Only once the application has started: polars' threads would each take a heap before that."""
+    from tiapp.analysis import fitting
+    from tiapp.gui.workspaces.data import fit_page
+
+    def counted_fit(*arguments, fit=fitting.fit, **options):
+        fits = fit(*arguments, **options)
+        monkey.seen["subjects fitted"] += len(fits.subjects)
+        return fits
+
+    fitting.fit, fitting.recover = counted_fit, partial(fitting.recover, subjects=2)
+    fitting.default_models = fit_page.model_names = lambda: list(FITTED)
+
+
 def main(seed, actions, folder, racing):
     faulthandler.enable()
     os.environ |= {"QT_QPA_PLATFORM": "offscreen", "XDG_DATA_HOME": str(folder)}
@@ -299,15 +318,8 @@ def main(seed, actions, folder, racing):
     dialogs.ask_folder = dialogs.ask_existing_folder = lambda *_: folder / "results"
     QDesktopServices.openUrl = lambda url: True  # never start a browser
 
-    def counted_fit(*arguments, fit=fitting.fit, **options):
-        fits = fit(*arguments, **options)
-        monkey.seen["subjects fitted"] += len(fits.subjects)
-        return fits
-
-    fitting.fit, fitting.recover = counted_fit, partial(fitting.recover, subjects=2)
-    fitting.default_models = fit_page.model_names = lambda: list(FITTED)
-
     def watched(*arguments):
+        shorten_fitting(monkey)
         monkey.start(window := MainWindow(*arguments))
         return window
 
