@@ -1,6 +1,7 @@
 """A highlighter pen, drawn over the parts of a picture that a lesson's words name."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from PySide6.QtCore import QMarginsF, QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPolygonF
@@ -42,11 +43,10 @@ class Spotlight(QWidget):
 
     def places(self, name: str) -> list[QRectF | QPolygonF]:
         found = []
-        for view in self._picture.findChildren(QWidget):
-            if (
-                isinstance(view, BoardView | ChartView | SeriesView | StackView)
-                and view.isVisible()
-            ):
+        # Not every QWidget: PySide would keep those that Qt made, even after they were deleted.
+        kinds = BoardView, ChartView, SeriesView, StackView
+        for view in chain.from_iterable(map(self._picture.findChildren, kinds)):
+            if view.isVisible():
                 corner = QPointF(view.mapTo(self._picture, QPoint()))
                 # A frame that strayed outside would be left behind when the view alone is redrawn.
                 inside = QRectF(view.rect()).marginsRemoved(QMarginsF(2, 2, 2, 2) * self.scale)

@@ -32,6 +32,7 @@ class Edit(QUndoCommand, Generic[State]):
         if not isinstance(other, Edit) or other._merge != self._merge:
             return False
         self._after = other._after
+        vars(other).clear()  # PySide never frees a command that was merged
         self.setObsolete(self._after == self._before)
         return True
 

@@ -172,9 +172,9 @@ class SweepCard(Card):
         self._offer(self.menu, parameters)
         self.menu.addSeparator()
         self._offer(self.menu, [model])
-        phases = self.menu.addMenu("A phase’s setting")
+        phases = _add_submenu(self.menu, "A phase’s setting")
         for phase in phases_of(self._design):
-            self._offer(phases.addMenu(phase.name.replace("&", "&&")), phase_axes(phase))
+            self._offer(_add_submenu(phases, phase.name), phase_axes(phase))
 
     def _offer(self, menu: QMenu, axes: Sequence[Parameter]) -> None:
         taken = {*self._design.cohort.sweep, *group_settings(self._design)}
@@ -189,3 +189,9 @@ class SweepCard(Card):
         self._set_axis(axis.name, first_values(axis, current))
         if added := self.rows.get(axis.name):
             next(iter(added.boxes.values()), added.line).setFocus()
+
+
+def _add_submenu(menu: QMenu, title: str) -> QMenu:
+    submenu = QMenu(title.replace("&", "&&"), menu)  # PySide never frees one from addMenu(title)
+    menu.addMenu(submenu)
+    return submenu
