@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from PySide6.QtCore import QLocale, QSignalBlocker, Qt
+from PySide6.QtCore import QLocale, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QValidator, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -52,7 +52,9 @@ class NumberBox(QDoubleSpinBox):
         if not self._is_too_large(text):
             return text
         reason = f"{text} is too large. The most is {self.textFromValue(self.maximum())}."
-        QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), reason, self)
+        place = self.mapToGlobal(self.rect().bottomLeft())
+        # Later, since the focus may be on its way elsewhere, and its arrival closes any tip.
+        QTimer.singleShot(0, self, lambda: QToolTip.showText(place, reason, self))
         return self.textFromValue(self.value())
 
     def wheelEvent(self, event: QWheelEvent) -> None:
