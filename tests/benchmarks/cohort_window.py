@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 
 from tiapp.design import load_design, with_cohort
 from tiapp.gui.running import start_application
+from tiapp.gui.steps import StepRunner
 from tiapp.gui.tasks import TaskRunner
 from tiapp.gui.views.gallery_pages import PAGES
 from tiapp.gui.window import MainWindow
@@ -37,7 +38,7 @@ class Clock:
                 loop.quit()
 
         action()
-        runners = self.window.findChildren(TaskRunner)
+        runners = [*self.window.findChildren(TaskRunner), *self.window.findChildren(StepRunner)]
         timer.timeout.connect(tick)
         timer.start()
         loop.exec()

@@ -1,5 +1,6 @@
 import pytest
 
+from tiapp.gui.steps import StepRunner
 from tiapp.gui.tasks import TaskRunner
 
 
@@ -8,11 +9,12 @@ def settle(qtbot):
     """Waits until nothing beneath a widget is working, or about to."""
 
     def settle(widget):
+        def idle():
+            runners = (*widget.findChildren(TaskRunner), *widget.findChildren(StepRunner))
+            return not any(runner.busy for runner in runners)
+
         for _ in range(2):
-            qtbot.waitUntil(
-                lambda: not any(runner.busy for runner in widget.findChildren(TaskRunner)),
-                timeout=90_000,
-            )
+            qtbot.waitUntil(idle, timeout=90_000)
             qtbot.wait(5)
 
     return settle

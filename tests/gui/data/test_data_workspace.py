@@ -17,10 +17,10 @@ from tiapp.data.folder import Folder
 from tiapp.data.importing import read_trials
 from tiapp.errors import UserError
 from tiapp.gui import dialogs
+from tiapp.gui.steps import StepRunner
 from tiapp.gui.tasks import TaskRunner
 from tiapp.gui.views import tested as testing
 from tiapp.gui.views.curves import accuracy_curves
-from tiapp.gui.workspaces.data.fit_sections import SectionView
 
 LEFT, KEY = Qt.MouseButton.LeftButton, Qt.Key
 LOG = [
@@ -41,7 +41,7 @@ def data(window):
 def settle(data, qtbot):
     def settle():
         def idle():
-            workers = (*data.findChildren(TaskRunner), *data.findChildren(SectionView))
+            workers = (*data.findChildren(TaskRunner), *data.findChildren(StepRunner))
             return not any(each.busy for each in workers)
 
         qtbot.waitUntil(idle, timeout=120_000)

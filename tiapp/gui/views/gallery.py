@@ -42,13 +42,11 @@ def _chooser(name: str, letters: int, tip: str) -> Choice:
 class Gallery(QWidget):
     """Give it tallies with `set_groups`. Only the page in view is worked out, on a thread."""
 
-    drawn = Signal()
     cell_chosen = Signal(object)  # a heat map's cell, as {key: value in words}
 
-    def __init__(self, parent: QWidget | None = None, gradual: bool = False) -> None:
-        """With `gradual`, each chart is drawn in a turn of its own: for use beside busy threads."""
+    def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self._gradual, self._steps = gradual, StepRunner(self)
+        self._steps = StepRunner(self)
         self.groups: Groups = {}
         self.page: Page | None = None
         self.options: dict[str, Any] = dict.fromkeys(_OPTIONS)
@@ -190,11 +188,8 @@ class Gallery(QWidget):
             return
         names = [name for name in page.charts if self.single.currentData() in (None, name)]
         charts = [page.charts[name] for name in names]
-        if self._gradual:
-            self._steps.start(steps := self.grid.set_gradually(charts))
-            next(steps, None)  # which makes the views
-        else:
-            self.grid.set_charts(charts)
+        self._steps.start(steps := self.grid.set_gradually(charts))
+        next(steps, None)  # which makes the views
         for view in self.grid.views:
             view.cell_clicked.connect(self._report_cell, Qt.ConnectionType.UniqueConnection)
         reasons = [f"{_listed(titles)}: {reason}" for reason, titles in page.absent.items()]
@@ -206,7 +201,6 @@ class Gallery(QWidget):
         self._controls.show()
         self._scroll.setVisible(bool(names))
         self._foot.setVisible(bool(names))
-        self.drawn.emit()
 
     def _report_cell(self, row: int, column: int) -> None:
         if self.page and isinstance(heat := self.page.charts.get("heat-map"), Heat):

@@ -32,7 +32,7 @@ class Comparison(QWidget):
         self._design: Design | None = None
         self._people: Tally | None = None
         self._agents: dict[str, Tally] = {}
-        self.gallery = Gallery(gradual=True)
+        self.gallery = Gallery()
         self.gallery.rejected.setChecked(True)
         self.counting, self.simulating = TaskRunner(self, self._fail), TaskRunner(self, self._fail)
         self.counting.finished.connect(self._show_people)
