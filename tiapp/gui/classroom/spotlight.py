@@ -1,7 +1,7 @@
 """A highlighter pen, drawn over the parts of a picture that a lesson's words name."""
 
 from collections.abc import Sequence
-from itertools import chain
+from typing import Any
 
 from PySide6.QtCore import QMarginsF, QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPolygonF
@@ -45,7 +45,8 @@ class Spotlight(QWidget):
         found = []
         # Not every QWidget: PySide would keep those that Qt made, even after they were deleted.
         kinds = BoardView, ChartView, SeriesView, StackView
-        for view in chain.from_iterable(map(self._picture.findChildren, kinds)):
+        views: list[Any] = [view for kind in kinds for view in self._picture.findChildren(kind)]
+        for view in views:
             if view.isVisible():
                 corner = QPointF(view.mapTo(self._picture, QPoint()))
                 # A frame that strayed outside would be left behind when the view alone is redrawn.
