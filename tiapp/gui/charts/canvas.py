@@ -62,6 +62,8 @@ class Canvas(pg.GraphicsView):
         self.looks = Looks()
         self.zoom = 1.0  # the scale of type and lines
         self.area = QRectF(0, 0, 1, 1)
+        # Qt's index would keep an unclipped item that changed size, even after its deletion.
+        self.scene().setItemIndexMethod(pg.GraphicsScene.ItemIndexMethod.NoIndex)
         self._boxes: list[Any] = []
         self.box = self.add_box()
         self.setCacheMode(self.CacheModeFlag.CacheNone)
