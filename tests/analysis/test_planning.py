@@ -57,9 +57,8 @@ def test_a_cell_is_the_same_whatever_the_jobs_and_the_other_lengths_but_not_the_
 def test_models_that_the_design_cannot_tell_apart_come_out_near_chance():
     """On a lone pair, the two models make the same choices. With no feedback, both only guess."""
     lone = design({"name": "One pair", "sets": [["A", "B"]], "trials": 40})
-    found = tiapp.plan(
-        lone, ["q-learning", "rescorla-wagner"], set={"alpha": 0.1, "beta": 4}, **SMALL
-    )
+    options = {"set": {"alpha": 0.1, "beta": 4}, "subjects": [4], "scale": [1], "pool": 120}
+    found = tiapp.plan(lone, ["q-learning", "rescorla-wagner"], **options)
     assert 0.3 < found.power["power"].mean() < 0.65
     assert found.power["clearly_right"].mean() < 0.15
     assert found.headline.startswith("No study tried reaches 90%")

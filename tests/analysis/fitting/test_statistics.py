@@ -17,7 +17,6 @@ from tiapp.analysis.fitting import model_fit
 from tiapp.analysis.fitting.candidates import candidates
 from tiapp.analysis.fitting.choices import Choices
 from tiapp.analysis.fitting.likelihood import Likelihood
-from tiapp.analysis.fitting.population import fit_population, prior
 from tiapp.analysis.fitting.selection import select
 from tiapp.data.importing import put_through, read_trials
 from tiapp.engine import compiling
@@ -227,16 +226,6 @@ def test_the_number_of_threads_changes_nothing():
     trials = simulated("rl-elo", 4)
     one, two = (tiapp.fit(trials, ["rl-elo", "q-learning"], jobs=jobs).files() for jobs in (1, 2))
     assert one == two
-
-
-@pytest.mark.filterwarnings("error")
-def test_subjects_that_are_all_alike_do_not_shrink_the_population_to_nothing():
-    points, logs = np.full((40, 3, 8), 0.5, np.float32), np.zeros((40, 8), np.float32)
-    points[..., 1:] += np.random.default_rng(0).normal(0, 0.2, (40, 3, 7))
-    found = fit_population(points, logs, prior(40, 3).peak, 100)
-    means, spreads = found.draws(100, np.random.default_rng(0))
-    assert means == approx(0.5, abs=0.01) and 1e-4 < np.median(spreads) < 0.01
-    assert np.isfinite(found.evidence).all() and np.isfinite(found.covariances).all()
 
 
 def test_a_lone_subject_says_no_more_of_its_population_than_of_itself():

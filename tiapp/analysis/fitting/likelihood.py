@@ -29,8 +29,9 @@ class Effort:
     scan: int = 16  # points for one parameter, doubling with each further one
     starts: int = 3  # of the climbs
     steps: int = 40  # in a climb, at most
-    closer: int = 16  # times as many points in the close search; 0 for none
+    close_scan: int = 16  # times as many points in the close search; 0 for none
     draws: int = 48  # runs of the model in the first round of sampling the posterior
+    spare_rounds: tuple[int, ...] = (4, 6, 10, 10)  # their sizes, if too few draws are effective
     habit_sets: int = 4  # sets of habits scored on each of those runs
     replicates: int = 50  # free runs, for the checks
     particles: int = 1
@@ -38,8 +39,8 @@ class Effort:
     chunk: int = 100_000  # trials between two looks at `cancel`
 
 
-_SLOW = Effort(scan=8, starts=1, closer=0, habit_sets=16)
-_HIDDEN = replace(_SLOW, steps=8, closer=1, draws=16, particles=16, final_particles=256)
+_SLOW = Effort(scan=8, starts=1, close_scan=0, spare_rounds=(), habit_sets=16)
+_HIDDEN = replace(_SLOW, steps=8, close_scan=1, draws=16, particles=16, final_particles=256)
 _PLAIN = replace(_SLOW, steps=12, draws=6, replicates=10, chunk=2_000)  # not compiled
 _NETWORK = replace(
     _SLOW,
@@ -79,8 +80,7 @@ class Likelihood:
                 plain = replace(_PLAIN, particles=4, final_particles=32)
                 self.effort = _HIDDEN if self._evaluator.is_compiled else plain
             if self._evaluator.is_compiled and self.is_all_or_none:  # its peaks are narrow
-                more = {"closer": 8, "draws": 48} if self.hidden else {"closer": 48}
-                self.effort = replace(self.effort, **more)
+                self.effort = replace(self.effort, close_scan=8 if self.hidden else 48, draws=48)
 
     @property
     def method(self) -> str:

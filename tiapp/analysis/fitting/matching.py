@@ -35,7 +35,7 @@ def matched(likelihood: Likelihood, best: np.ndarray) -> np.ndarray | None:
     """The most likely points at which the model is about as near each subject's accuracy as it can
     be. None unless `best` leaves it further from the subjects than its defaults do."""
     candidate, observed = likelihood.candidate, likelihood.choices.accuracy[:, None]
-    if not candidate.own or not likelihood.effort.closer:  # or it is too slow to search
+    if not candidate.own or not likelihood.effort.close_scan:  # or it is too slow to search
         return None
     usual = np.stack([best, np.broadcast_to(candidate.default_point, best.shape)], axis=1)
     fitted, unfitted = np.abs(accuracy(likelihood, usual, 2) - observed).mean(axis=0)

@@ -9,8 +9,9 @@ import numpy as np
 from tiapp.analysis.fitting import checks, wording
 from tiapp.analysis.fitting.candidates import Candidate, title_of
 from tiapp.analysis.fitting.labels import number, value_text
+from tiapp.analysis.fitting.langevin import CENTRES, WIDTHS
 from tiapp.analysis.fitting.model_fit import ModelFit
-from tiapp.analysis.fitting.population import CENTRES, WIDTHS, freedom_of, prior
+from tiapp.analysis.fitting.population import freedom_of, prior
 from tiapp.models.base import Parameter
 from tiapp.version import VERSION
 from tiapp.words import counted, listed
@@ -93,7 +94,8 @@ def _estimation(fits: "Fits") -> Iterator[str]:
             "a scale that is logarithmic, or nearly so, for parameters that cannot be negative. "
             f"With each range running from 0 to 1 on that scale, each mean had the prior {centre} "
             f"and the log of each spread {spread}. Subjects’ parameters were integrated out "
-            "by adaptive importance sampling, and the population’s by the Laplace approximation."
+            "by adaptive importance sampling, and the population’s were sampled by the "
+            "Metropolis-adjusted Langevin algorithm."
         )
     else:
         yield (

@@ -152,8 +152,8 @@ def _drawn(
     result: ModelFit, choices: Choices, who: np.ndarray, random: np.random.Generator
 ) -> np.ndarray:
     """A point for each of these subjects' stand-ins, from the population of the subject's group."""
-    peaks = np.array([result.populations[choices.groups[each]].peak for each in who])
-    means, log_spreads = np.split(peaks, 2, axis=1)
+    centres = np.array([result.populations[choices.groups[each]].centre for each in who])
+    means, log_spreads = np.split(centres, 2, axis=1)
     return random.normal(means, np.exp(log_spreads))
 
 

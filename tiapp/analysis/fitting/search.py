@@ -61,7 +61,7 @@ def search(likelihood: Likelihood, who: np.ndarray) -> np.ndarray:
     scanned = _scan(likelihood, who, even_points(count, own), _usual_habits(likelihood, who))
     ends = _climb_all(likelihood, who, scanned.apart(starts, 0.2))
     best, top = ends.best()
-    if not (own and effort.closer):
+    if not (own and effort.close_scan):
         return best
     unsure = top - ends.heights.min(axis=1) > _SAME
     if starts == 1 or likelihood.is_all_or_none or likelihood.has_jumps:
@@ -78,7 +78,7 @@ def _search_closely(
 ) -> np.ndarray:
     effort, own = likelihood.effort, likelihood.candidate.own
     # Peaks often lie at the end of a range, or just short of it.
-    spread = even_points(count * effort.closer, own)
+    spread = even_points(count * effort.close_scan, own)
     spread[::2] = (1 - np.cos(np.pi * (1.2 * spread[::2] - 0.1).clip(0, 1))) / 2
     if likelihood.is_all_or_none:  # round values make exact ties, and so peaks of their own
         usual = product(*(each.usual_units() for each in likelihood.candidate.free[:own]))
@@ -98,7 +98,7 @@ def _hop(
     likelihood: Likelihood, who: np.ndarray, tried: _Tried, random: np.random.Generator
 ) -> _Tried:
     """Try moves of all sizes from the best points, and climb from the best of them."""
-    own, count = likelihood.candidate.own, 12 * likelihood.effort.closer
+    own, count = likelihood.candidate.own, 12 * likelihood.effort.close_scan
     leader, climbs = tried.best()[0], likelihood.effort.starts + (likelihood.effort.particles == 1)
     parents = tried.apart(16, 0.03)[..., :own]
     moves = random.normal(size=(count, own)) * 0.3 * 0.01 ** random.random((count, 1))

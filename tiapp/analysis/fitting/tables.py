@@ -10,7 +10,6 @@ from scipy.special import ndtri
 
 from tiapp.analysis.fitting.choices import Choices
 from tiapp.analysis.fitting.model_fit import ModelFit
-from tiapp.analysis.fitting.population import draws_from_one
 from tiapp.analysis.fitting.selection import select
 from tiapp.models.base.habits import HABITS
 
@@ -163,10 +162,7 @@ def _populations(
         random = np.random.default_rng(0)
         for group, population in result.populations.items() if result.candidate.free else ():
             members = np.array(choices.groups) == group
-            if population.subjects > 1:
-                means, spreads = population.draws(_POPULATIONS, random)
-            else:
-                means, spreads = draws_from_one(result.draws[members][0], _POPULATIONS, random)
+            means, spreads = population.draws(_POPULATIONS, random)
             flat = result.undetermined[members].all(axis=0)
             for index, each in enumerate(result.candidate.free):
                 units = means[:, index, None] + spreads[:, index, None] * _SUBJECTS

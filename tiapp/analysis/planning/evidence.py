@@ -6,6 +6,7 @@ complexity. So the pool is fitted as separate studies, of a size near those that
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -15,11 +16,11 @@ from tiapp.analysis.fitting.contest import Advance, each_candidate
 from tiapp.analysis.fitting.hierarchy import GroupFit, fit_group
 from tiapp.analysis.fitting.likelihood import Likelihood
 from tiapp.analysis.fitting.model_fit import information_at, most_likely
-from tiapp.analysis.fitting.population import Population, prior
+from tiapp.analysis.fitting.population import Population, prior, prior_precision
 from tiapp.engine.cancellation import Cancel
 
 # A smooth likelihood needs only a rough start, since the group fit then finds its own way.
-_LIGHT = {"scan": 8, "starts": 1, "steps": 6, "closer": 0}
+_LIGHT: dict[str, Any] = {"scan": 8, "starts": 1, "steps": 6, "close_scan": 0, "spare_rounds": ()}
 # Only a baseline can do with fewer draws. They would understate a model's evidence.
 _LIGHTER = _LIGHT | {"draws": 15, "habit_sets": 2}
 _WIDEST = 6  # the largest study over the smallest, of those that share one fit
@@ -98,9 +99,10 @@ def _share(population: Population, size: int) -> float:
     By Laplace's method, that is the prior's doubt of the peak and the volume that the subjects
     rule out, less what the peak gains by having been fitted to them.
     """
-    before = prior(1, len(population.peak) // 2)
-    information = (population.precision - before.precision) * size / population.subjects
-    precision, away = before.precision + information, population.peak - before.peak
-    volume = np.linalg.slogdet(precision)[1] - np.linalg.slogdet(before.precision)[1]
+    before = prior(1, len(population.centre) // 2)
+    known, away = prior_precision(len(before.centre) // 2), population.centre - before.centre
+    information = population.information * size / population.subjects
+    precision = known + information
+    volume = np.linalg.slogdet(precision)[1] - np.linalg.slogdet(known)[1]
     gain = np.trace(np.linalg.solve(precision, information))
-    return 0.5 * (away @ before.precision @ away + volume - gain) / size
+    return 0.5 * (away @ known @ away + volume - gain) / size
