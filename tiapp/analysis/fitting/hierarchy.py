@@ -12,8 +12,7 @@ from tiapp.analysis.fitting.likelihood import Likelihood
 from tiapp.analysis.fitting.population import Population, fit_population, population_of_one, prior
 
 _ROUNDS = (1, 1, 2, 2, 4)  # the size of each
-_NEAR_NORMAL = 0.4  # if this share of the draws is effective, sampling ends early
-_ENOUGH = 50  # effective draws, for all but a twentieth of the subjects
+_ENOUGH = 50  # effective draws, for all but a twentieth of the subjects, end the rounds
 _ENOUGH_FOR_EACH = 30  # and under each sample of the population
 _MANY = (
     300  # subjects get no spare rounds, since every draw is kept in memory, and half the walkers
@@ -72,8 +71,7 @@ def fit_group(
         if subjects > 1:
             population = resample_population(walkers, _STEPS, detail=1)
             walkers, held_out = population.samples[-1], draws.weigh(population)
-        wanted = _NEAR_NORMAL * len(draws) if number + 1 < len(_ROUNDS) else _ENOUGH
-        settled = np.quantile(draws.effective, 0.05) > wanted
+        settled = np.quantile(draws.effective, 0.05) > _ENOUGH
         if number and settled and population.effective > _ENOUGH_FOR_EACH:
             break
     if subjects > 1:

@@ -80,7 +80,7 @@ class Likelihood:
                 plain = replace(_PLAIN, particles=4, final_particles=32)
                 self.effort = _HIDDEN if self._evaluator.is_compiled else plain
             if self._evaluator.is_compiled and self.is_all_or_none:  # its peaks are narrow
-                self.effort = replace(self.effort, close_scan=8 if self.hidden else 48, draws=48)
+                self.effort = replace(self.effort, close_scan=10 if self.hidden else 48, draws=48)
 
     @property
     def method(self) -> str:

@@ -85,10 +85,7 @@ def fit_model(likelihood: Likelihood, levels: Levels, advance: Callable[[float],
         np.concatenate([getattr(each, name) for each in groups.values()])[order]
         for name in ("draws", "held_out", "evidence", "effective", "likeliest")
     )
-    if not likelihood.hidden:  # a draw may have found a peak that the search missed
-        better = likelihood.at(everyone, likeliest) > likelihood.at(everyone, points) + 1e-3
-        if better.any():
-            points[better] = climb(likelihood, everyone[better], likeliest[better])[0]
+    points = _improved(likelihood, points, likeliest)
     predictions = likelihood.predictions(points)
     fitted = ModelFit(
         likelihood.candidate,
@@ -110,6 +107,18 @@ def fit_model(likelihood: Likelihood, levels: Levels, advance: Callable[[float],
     )
     advance(0.1)
     return fitted
+
+
+def _improved(likelihood: Likelihood, points: np.ndarray, drawn: np.ndarray) -> np.ndarray:
+    """A draw of the group fit may have found a peak that the search missed."""
+    who = np.arange(len(points))
+    for index, each in enumerate(likelihood.candidate.free):
+        drawn[:, index] = each.snapped(drawn[:, index])
+    before, after = likelihood.at_each(who, np.stack([points, drawn], axis=1), final=True).T
+    if (better := after > before + 1e-3).any():
+        found = drawn[better]
+        points[better] = found if likelihood.hidden else climb(likelihood, who[better], found)[0]
+    return points
 
 
 def _with_needed_lapse(likelihood: Likelihood, who: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -20,6 +20,7 @@ _LAPSES = (0.15, 0.02, 0.5)  # tried at every point of the quick scan
 _CLOSE_LAPSES = (0.0, 0.06, 0.16, 0.27, 0.4, 0.6)
 _HOP_ROUNDS = 4
 _CLOSE_TOGETHER = 24  # subjects, since their scans are held in memory
+_ALIKE = 0.07  # how far one subject's peak may be expected to lie from some other's
 _KEPT = 400  # of the points tried, to hop from
 
 
@@ -67,8 +68,8 @@ def search(likelihood: Likelihood, who: np.ndarray) -> np.ndarray:
     if starts == 1 or likelihood.is_all_or_none or likelihood.has_jumps:
         unsure[:] = True  # agreement would show nothing
     subjects, tried = np.flatnonzero(unsure), scanned.joined(ends)
-    for first in range(0, len(subjects), _CLOSE_TOGETHER):
-        some = subjects[first : first + _CLOSE_TOGETHER]
+    parts = -(-len(subjects) // _CLOSE_TOGETHER)
+    for some in np.array_split(subjects, parts) if parts else ():
         best[some] = _search_closely(likelihood, who[some], tried.of(some), count, starts)
     return best
 
@@ -77,21 +78,36 @@ def _search_closely(
     likelihood: Likelihood, who: np.ndarray, tried: _Tried, count: int, starts: int
 ) -> np.ndarray:
     effort, own = likelihood.effort, likelihood.candidate.own
+    count = count * effort.close_scan // (1 + _HOP_ROUNDS * likelihood.is_all_or_none)
     # Peaks often lie at the end of a range, or just short of it.
-    spread = even_points(count * effort.close_scan, own)
+    spread = even_points(count, own)
     spread[::2] = (1 - np.cos(np.pi * (1.2 * spread[::2] - 0.1).clip(0, 1))) / 2
     if likelihood.is_all_or_none:  # round values make exact ties, and so peaks of their own
         usual = product(*(each.usual_units() for each in likelihood.candidate.free[:own]))
-        spread = np.vstack([spread, *islice(usual, len(spread))])
+        spread = np.vstack([spread, *islice(usual, 2 * count)])
     scanned = _scan(likelihood, who, spread, _habits_near(likelihood, tried.best()[0]))
     ends = _climb_all(likelihood, who, scanned.apart(2 * starts, 0.1))
     tried, random = tried.joined(scanned).joined(ends), np.random.default_rng(0)
     for _ in range(_HOP_ROUNDS):
+        if likelihood.is_all_or_none:
+            near = _near_peaks(tried.best()[0][:, :own], count, random)
+            tried = tried.joined(_scan(likelihood, who, near, _usual_habits(likelihood, who)))
         tried = _hop(likelihood, who, tried, random)
     if effort.final_particles > effort.particles:  # few particles flatter some points
         points = tried.apart(3, 0.02)
         tried = _Tried(points, likelihood.at_each(who, points, final=True))
     return tried.best()[0]
+
+
+def _near_peaks(peaks: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+    """Points round the subjects' peaks; and, the fewer the subjects, the more anywhere.
+
+    With all-or-none choices a peak may fill a 50,000th of the ranges. Subjects are often alike,
+    so where the others' peaks lie is the best place to look for it.
+    """
+    near = random.normal(random.choice(peaks, count), _ALIKE).clip(0, 1)
+    anywhere = random.random((count, 1)) < 2 / (2 + len(peaks))
+    return np.where(anywhere, random.random(near.shape), near)
 
 
 def _hop(
