@@ -13,8 +13,8 @@ from tests.benchmarks.populations import LONG, SHORT, TRIADS, draw, population
 from tiapp.analysis.fitting.climbing import climb
 from tiapp.analysis.fitting.likelihood import Likelihood
 
-GROUPS = int(os.environ.get("GROUPS_SIMULATED", "3"))  # of each model on each design
-FIRST_SEED = 101
+GROUPS = int(os.environ.get("GROUPS_SIMULATED", "5"))  # of each model on each design
+FIRST_SEED = 201
 SMOOTH = [
     "q-learning",
     "rescorla-wagner",
@@ -41,21 +41,31 @@ def covered(fits, model, truth):
     )
 
 
+def below_truth(fits, model, trials, truth):
+    """How far each fit's log likelihood lies below that of the subject's true values."""
+    heights = [
+        tiapp.log_likelihood(trials[trials.agent == agent], model, **values).item()
+        for agent, values in enumerate(truth.to_dict("records"), 1)
+    ]
+    return np.array(heights) - fits.results[model].log_likelihood
+
+
 def recovered(model, design, rivals, seeds):
     """The coverage in groups of 20 subjects, and how often the model is named among its rivals."""
-    parts, named = [], []
+    parts, named, below = [], [], []
     for seed in seeds:
         trials, truth = population(model, design, 20, seed)
         fits = tiapp.fit(trials, rivals)
         parts.append(covered(fits, model, truth))
         named.append(fits.comparison.model[0])
+        below += list(below_truth(fits, model, trials, truth))
     own, whole = map(pd.concat, zip(*parts, strict=True))
     each = own.groupby("parameter").covered.mean()
     others = ", ".join(name for name in named if name != model)
     return (
         f"subjects {each.mean():.1%} (lowest {each.idxmin()}, {each.min():.0%}); "
-        f"means {whole.sum()} of {len(whole)}; named {named.count(model)} of {len(named)}"
-        + (f", otherwise {others}" if others else "")
+        f"means {whole.sum()} of {len(whole)}; below the truth {missed(np.array(below))}; "
+        f"named {named.count(model)} of {len(named)}" + (f", otherwise {others}" if others else "")
     )
 
 
@@ -74,13 +84,12 @@ def shortfalls(trials, model, points=6000):
         tried[::2, own:] = (best[own:] + random.normal(0, 0.1, tried[::2, own:].shape)).clip(0, 1)
         top = np.argsort(-likelihood.at(np.full(points, subject), tried))
         starts = tried[np.r_[top[:15], top[20:320:20]]][:: 4 if likelihood.hidden else 1]
-        ends = climb(likelihood, who := np.full(len(starts), subject), starts)[0]
-        found.append(likelihood.at(who, ends, final=True).max() - height)
+        ends = climb(likelihood, who := np.array([subject]), starts[None])[0]
+        found.append(likelihood.at_each(who, ends, final=True).max() - height)
     return np.array(found)
 
 
-def search(model, trials):
-    below = shortfalls(trials, model)
+def missed(below):
     return f"{(below > 0.5).sum()} of {len(below)} over 0.5; worst {max(below.max(), 0):.2f}"
 
 
@@ -93,4 +102,4 @@ def benchmarks():
             yield f"{model}, {name}, alone", recovered(model, design, [model], seeds)
     trials = population("configural", TRIADS, 10, FIRST_SEED)[0]
     for model in tiapp.fit(trials[trials.agent == 1]).models:
-        yield f"Below a dense search: {model}", search(model, trials)
+        yield f"Below a dense search: {model}", missed(shortfalls(trials, model))

@@ -48,6 +48,7 @@ def test_subjects_that_are_all_alike_do_not_shrink_the_population_to_nothing():
 
 
 def test_intervals_cover_the_truth_where_parameters_stand_in_for_each_other():
-    trials, truth = population("value-transfer", SHORT, 20, 13)
+    trials, truth = population("value-transfer", SHORT, 20, 12)
     own, _ = covered(tiapp.fit(trials, ["value-transfer"]), "value-transfer", truth)
-    assert 0.9 <= own.covered.mean() < 1
+    assert own.covered.mean() > 0.9
+    assert own.query("parameter == 'alpha'").eval("high - low").median() < 0.5  # of a range of 1

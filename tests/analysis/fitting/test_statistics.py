@@ -244,6 +244,15 @@ def test_a_likelihood_with_many_peaks_is_searched_again():
     assert shortfalls(hard, "asymmetric-q").max() < 0.5
 
 
+def test_narrow_peaks_are_found_near_those_of_the_other_subjects():
+    values = {"tau": 0.05, "delta": 0.013, "lapse": 0.04}
+    trials = tiapp.run(SHORT, model="two-tier", set=values, agents=8, seed=2).trials
+    choices = Choices(read_trials(trials))
+    likelihood = Likelihood(candidates(choices, ["two-tier"], {})[0][-1], choices, None)
+    found = likelihood.at(np.arange(8), model_fit.most_likely(likelihood, lambda _: None), True)
+    assert (tiapp.log_likelihood(trials, "two-tier", **values) - found).clip(0).sum() < 25
+
+
 def test_a_peak_beyond_a_jump_is_found_though_the_first_climbs_agree():
     trials = population("betasort", SHORT, 2, 7)[0]
     choices = Choices(read_trials(trials))

@@ -19,6 +19,7 @@ from tiapp.engine.cancellation import Cancel, check_cancelled
 
 T = TypeVar("T")
 SEED = 2**62 + 1  # of the particles; with a simulated subject's own, one would know its draws
+_WORTH_SHARING = 20_000  # trials, which two threads finish sooner than one
 _LINES, _HALVINGS, _JUMP = 8, 16, 0.01  # in looking for jumps
 
 
@@ -138,7 +139,7 @@ class Likelihood:
 
     def at_each(self, who: np.ndarray, points: np.ndarray, final: bool = False) -> np.ndarray:
         """The log likelihood at `points[subject, k]`."""
-        flat = points.reshape(-1, points.shape[2])
+        flat = points.reshape(len(who) * points.shape[1], points.shape[2])
         return self.at(np.repeat(who, points.shape[1]), flat, final).reshape(points.shape[:2])
 
     def at_habits(
@@ -210,14 +211,15 @@ class Likelihood:
         self, work: Callable[[slice], T], runs: np.ndarray, particles: int
     ) -> Iterator[T]:
         trials = len(runs) * int(runs["count"].max()) * particles
-        count = min(len(runs), -(-trials // self.effort.chunk))
+        threaded = self._pool and trials > _WORTH_SHARING and self._evaluator.is_compiled
+        count = -(-trials // self.effort.chunk)
+        count = min(len(runs), count + count % 2 if threaded else count)
         edges = [len(runs) * part // count for part in range(count + 1)]
 
         def checked(start: int, stop: int) -> T:
             check_cancelled(self._cancel)
             return work(slice(start, stop))
 
-        threaded = self._pool and count > 1 and self._evaluator.is_compiled
         return (self._pool.map if self._pool and threaded else map)(checked, edges, edges[1:])
 
     def _probe(self) -> tuple[int, bool]:

@@ -116,8 +116,9 @@ def _improved(likelihood: Likelihood, points: np.ndarray, drawn: np.ndarray) -> 
         drawn[:, index] = each.snapped(drawn[:, index])
     before, after = likelihood.at_each(who, np.stack([points, drawn], axis=1), final=True).T
     if (better := after > before + 1e-3).any():
-        found = drawn[better]
-        points[better] = found if likelihood.hidden else climb(likelihood, who[better], found)[0]
+        points[better] = drawn[better]
+        if not likelihood.hidden:
+            points[better] = climb(likelihood, who[better], drawn[better, None])[0][:, 0]
     return points
 
 

@@ -60,7 +60,7 @@ def search(likelihood: Likelihood, who: np.ndarray) -> np.ndarray:
     count = effort.scan * 2 ** min(own - 1, 5) if own else 1
     starts = effort.starts * max(1, own - 1) if effort.starts > 1 else 1
     scanned = _scan(likelihood, who, even_points(count, own), _usual_habits(likelihood, who))
-    ends = _climb_all(likelihood, who, scanned.apart(starts, 0.2))
+    ends = _Tried(*climb(likelihood, who, scanned.apart(starts, 0.2)))
     best, top = ends.best()
     if not (own and effort.close_scan):
         return best
@@ -86,7 +86,7 @@ def _search_closely(
         usual = product(*(each.usual_units() for each in likelihood.candidate.free[:own]))
         spread = np.vstack([spread, *islice(usual, 2 * count)])
     scanned = _scan(likelihood, who, spread, _habits_near(likelihood, tried.best()[0]))
-    ends = _climb_all(likelihood, who, scanned.apart(2 * starts, 0.1))
+    ends = _Tried(*climb(likelihood, who, scanned.apart(2 * starts, 0.1)))
     tried, random = tried.joined(scanned).joined(ends), np.random.default_rng(0)
     for _ in range(_HOP_ROUNDS):
         if likelihood.is_all_or_none:
@@ -121,7 +121,7 @@ def _hop(
     moves[::2] *= random.random(moves[::2].shape) < 0.6  # these leave some parameters alone
     moved = (parents[:, np.arange(count) % parents.shape[1]] + moves).clip(0, 1)
     hopped = _scan(likelihood, who, moved, _habits_near(likelihood, leader))
-    return tried.joined(hopped).joined(_climb_all(likelihood, who, hopped.apart(climbs, 0.05)))
+    return tried.joined(hopped).joined(_Tried(*climb(likelihood, who, hopped.apart(climbs, 0.05))))
 
 
 def _scan(likelihood: Likelihood, who: np.ndarray, own: np.ndarray, habits: np.ndarray) -> _Tried:
@@ -157,9 +157,3 @@ def _habits_near(
             found = np.repeat(found, 1 + len(lapses), axis=1)
             found[:, 1:, index] = [each.unit(lapse) for lapse in lapses]
     return found[..., own:]
-
-
-def _climb_all(likelihood: Likelihood, who: np.ndarray, starts: np.ndarray) -> _Tried:
-    flat = starts.reshape(-1, starts.shape[2])
-    ends, heights = climb(likelihood, np.repeat(who, starts.shape[1]), flat)
-    return _Tried(ends.reshape(starts.shape), heights.reshape(starts.shape[:2]))
