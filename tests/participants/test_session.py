@@ -10,6 +10,7 @@ import pytest
 import tiapp
 from tests.participants.support import best, short_design
 from tests.support import design_of
+from tiapp.analysis.effects import effect
 from tiapp.analysis.effects.findings import Options
 from tiapp.analysis.effects.learning import failures
 from tiapp.analysis.effects.scores import SCORES
@@ -212,3 +213,10 @@ def test_someone_unfinished_counts_only_where_they_were_judged():
     np.testing.assert_array_equal(failures(tally, Options()).values, expected)
     passed = SCORES["passed"].of(tally, Options()).values.ravel()
     np.testing.assert_array_equal(passed, [100, 0, np.nan, np.nan])
+
+
+def test_a_first_phase_that_everyone_passes_at_once_took_one_session():
+    daily = {"trials": 4, "sessions": 3}
+    design = design_of(*(daily | {"until": {"correct": n, "of": n}} for n in (4, 8)))
+    runs = [finished(ParticipantSession(design, 1, agent)).run for agent in (1, 2)]
+    assert list(effect("criterion-sessions", tally_of(design, runs)).table["mean"]) == [1, 2]

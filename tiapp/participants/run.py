@@ -30,7 +30,7 @@ class Run:
     trials: np.ndarray  # rows of `tiapp.engine.run_state.TRIAL`
     latencies: np.ndarray  # seconds; NaN where a trial was interrupted
     stimuli: tuple[tuple[Stimulus, ...], ...] = ()  # of each list so far, by item
-    phase_ends: tuple[tuple[int, int, int], ...] = ()  # a phase, its trials, and if it was passed
+    phase_ends: tuple[tuple[int, int, int, int], ...] = ()  # phase, trials, sessions, and if passed
     progress: float = 0.0  # from 0 to 1
     failed_phase: str = ""  # the first whose criterion was missed
     finished: bool = False

@@ -123,7 +123,7 @@ class ParticipantSession:
         )
         ends = self.run.phase_ends
         if self._log.filled[0]["phases"]:
-            ends += (self._log.phases[["phase", "trials", "met"]][0].item(),)
+            ends += (self._log.phases[["phase", "trials", "sessions", "met"]][0].item(),)
         self._look_ahead(replace(self.run, trials=trials, latencies=latencies, phase_ends=ends))
 
     def feedback(self) -> Feedback:

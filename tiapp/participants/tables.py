@@ -1,6 +1,7 @@
 """People's runs as tables, in the form that a cohort's have."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -67,6 +68,7 @@ def trials_table(design: Design, runs: Sequence[Run]) -> pd.DataFrame:
 def tally_of(design: Design, runs: Sequence[Run]) -> "Tally":
     """The counts from which every plot is drawn."""
     from tiapp.analysis.effects import tally
+    from tiapp.analysis.effects.cohorts import groups_that_begin_in_sessions
 
     runs = [run for run in runs if len(run.trials)]
     people = pd.DataFrame(
@@ -79,13 +81,14 @@ def tally_of(design: Design, runs: Sequence[Run]) -> "Tally":
         }
     )
     ends = [
-        (run.name, run.design.phases[phase].name, trials, None if met < 0 else met)
+        (run.name, run.design.phases[phase].name, trials, sessions, None if met < 0 else met)
         for run in runs
-        for phase, trials, met in run.phase_ends
+        for phase, trials, sessions, met in run.phase_ends
     ]
-    phases = pd.DataFrame(ends, columns=["agent", "phase", "trials", "passed"])
-    phases = phases.astype({"phase": "category", "trials": int, "passed": "Int8"})
-    return tally(trials_table(design, runs), design.series, people, phases)
+    phases = pd.DataFrame(ends, columns=["agent", "phase", "trials", "sessions", "passed"])
+    phases = phases.astype({"phase": "category", "trials": int, "sessions": int, "passed": "Int8"})
+    counted = tally(trials_table(design, runs), design.series, people, phases)
+    return replace(counted, begin_in_sessions=groups_that_begin_in_sessions(design))
 
 
 @lru_cache(maxsize=4096)

@@ -116,13 +116,17 @@ def _with_design(counted: Tally, design: Design) -> Tally:
     switches = frozenset(key for key in swept if isinstance(example[key], bool))
     if len(groups) > 1:
         swept = {GROUP: "Group"} | swept
+    in_sessions = groups_that_begin_in_sessions(design)
+    return replace(counted, swept=swept, switches=switches, begin_in_sessions=in_sessions)
+
+
+def groups_that_begin_in_sessions(design: Design) -> frozenset[str]:
     firsts = {group: each.phases[0] for group, each in group_designs(design).items()}
-    in_sessions = frozenset(
+    return frozenset(
         group
         for group, phase in firsts.items()
-        if phase.sessions or f"{phase.name}.sessions" in sweep
+        if phase.sessions or f"{phase.name}.sessions" in design.cohort.sweep
     )
-    return replace(counted, swept=swept, switches=switches, begin_in_sessions=in_sessions)
 
 
 def _check_size(simulation: Simulation) -> None:
