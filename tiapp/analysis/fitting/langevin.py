@@ -10,7 +10,7 @@ from tiapp.analysis.fitting.marginal import Judged, Marginal
 CENTRES, WIDTHS = (0.5, np.log(0.1)), (0.35, 1.0)
 _LEAST = np.log(1e-3)  # with identical subjects, a spread would shrink until the sums overflowed
 _LONGEST = (0.2, 0.7)  # step in each, while warming up
-_STRIDES = (0.45, 1.45)  # each step's size is drawn from this range
+_LOG_STRIDES = (np.log(0.45), np.log(1.45))  # each step's size is drawn from this range
 _BEHIND = 2.5  # by so many roots of the dimension, in log density, a walker has been left behind
 
 
@@ -40,7 +40,7 @@ def walk(
         if step <= 0:
             _gather(now, random)
             root = _root(now.slopes, widths)
-        strides = size ** (-1 / 6) * np.exp(random.uniform(*np.log(_STRIDES), (count, 1)))
+        strides = size ** (-1 / 6) * np.exp(random.uniform(*_LOG_STRIDES, (count, 1)))
         kicks, drift = random.normal(size=start.shape), _drift(now.slope, root, strides, step < 0)
         moves = strides * (kicks + drift) @ root.T
         if step < 0:

@@ -74,7 +74,7 @@ def _fit_studies(
     """For each size, the group fits of as many such studies as the subjects fill."""
     if not (likelihood.hidden or likelihood.is_all_or_none):
         usual, most = likelihood.effort, _LIGHTER if likelihood.candidate.is_baseline else _LIGHT
-        lighter = {key: min(value, getattr(usual, key)) for key, value in most.items()}
+        lighter: dict[str, Any] = {key: min(most[key], getattr(usual, key)) for key in most}
         likelihood.effort = replace(usual, **lighter)
     points = most_likely(likelihood, lambda share: advance(0.4 * share))
     information = information_at(likelihood, points)
