@@ -37,6 +37,14 @@ def test_the_likelihood_of_a_run_of_choices_is_how_often_the_model_makes_it(name
     assert np.abs(errors).max() < 0.25 and abs(errors.mean()) < 0.06
 
 
+@pytest.mark.parametrize("lapse", [0, 0.001])
+def test_a_history_that_hangs_on_one_hidden_toss_is_filtered(lapse):
+    """With a single history, half of these agents would score below −400."""
+    results = tiapp.run("bryson2007-exp3-de", agents=12)
+    values = results.design.model.model_dump(exclude={"name"}) | {"lapse": lapse}
+    assert tiapp.log_likelihood(results.trials, "two-tier", **values).min() > -25
+
+
 class Moody(Subject):
     """A hidden mood, which sometimes flips, picks the side."""
 

@@ -229,11 +229,12 @@ class Likelihood:
         points = even_points(count, len(self.candidate.free))
 
         def found(mode: int, seed: int) -> np.ndarray:
+            """Each run has its own seed, since all may hang on one toss of a coin."""
             self._mode = mode
-            return self.at_habits(who, points[:, None], seeds=seed)
+            return self.at_habits(who, points[:, None], seeds=seed + np.arange(count))
 
         first = found(MATCHING, SEED)
-        if not np.allclose(first, found(MATCHING, SEED + 1), 1e-10):
+        if not np.allclose(first, found(MATCHING, SEED + count), 1e-10):
             return MATCHING, True
         cheaper = (SKIPPING, ONCE) if self.candidate.model.built_in else (ONCE,)
         return next(
