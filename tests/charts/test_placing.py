@@ -134,3 +134,22 @@ def test_neighbours_share_their_edges_unless_that_wastes_much(drawn):
 def test_names_that_leave_no_room_are_refused():
     with pytest.raises(UserError, match="no room"):
         render([replace(HEAT, rows=["long " * 30] * 6)], "svg", FigureOptions())
+
+
+@pytest.mark.parametrize(
+    "names", [["With an end item", "Without"], list(map(str, range(100, 121)))]
+)
+def test_names_along_a_small_panel_do_not_overprint(drawn, names):
+    bars = Trace("", range(len(names)), [90] * len(names), style="bars")
+    label = "Chose the first item of the pair (%)"
+    chart = Plot("Bars", "Pairs", label, [bars], names, (0, 100), {"chance": 50})
+    figure, _ = drawn([chart] * 4, width=120, height=100)
+    texts = panels(figure)[0].get_xticklabels()
+    boxes = [text.get_window_extent().padded(-1) for text in texts]
+    assert len(boxes) > 1 and not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+
+
+@pytest.mark.parametrize(("width", "columns"), [(85, 1), (180, 2)])
+def test_a_narrow_figure_stacks_its_panels(drawn, width, columns):
+    figure, _ = drawn([LINES] * 3, width=width)
+    assert len({round(axes.bbox.x0) for axes in panels(figure)}) == columns

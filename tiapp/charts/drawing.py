@@ -27,6 +27,7 @@ _MOST_ENTRIES = 64  # of a legend
 _SLANTED_PITCH, _LEAST_PITCH = 2.8, 1.1  # the room that a name needs along x, in letters
 _MARKERS = "os^D*hpP"  # the window's shapes, in the same order
 _SLANTED: Any = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+_UPRIGHT: Any = {"rotation": 90, "ha": "center", "rotation_mode": "default"}
 _INK, _MUTED, _FAINT = "#1b2230", "#5d6778", "#eef1f5"
 _DIAGRAM_SIZE = (42, 21)  # in lines of its text
 _DIAGRAM_INKS = {
@@ -166,7 +167,7 @@ def _plot(axes: Axes, plot: Plot, inks: Inks) -> Legend:
             place, middle = axes.get_xaxis_transform(), (start + stop) / 2
             axes.text(middle, 1.01, band.label, transform=place, **small("center", "bottom"))
     if plot.categories:
-        _name_columns(axes, plot.categories)
+        name_columns(axes, plot.categories)
     else:
         axes.locator_params(axis="x", integer=plot.whole_x, steps=[1, 2, 5, 10])
     axes.grid(axis="y")
@@ -231,7 +232,7 @@ def _heat(axes: Axes, heat: Heat, inks: Inks) -> Legend:
     bar = axes.figure.colorbar(image, ax=axes, label=_upright(axes, heat.value_label))
     bar.ax.spines[:].set_visible(False)
     axes.spines[:].set_visible(False)
-    _name_columns(axes, heat.columns)
+    name_columns(axes, heat.columns)
     every = math.ceil(rows / 20)
     axes.set_yticks(range(0, rows, every), heat.rows[::every])
     widest = max(len(heat.text(value)) for value in (low, high))
@@ -322,7 +323,13 @@ def _named(bands: Sequence[Band]) -> tuple[list[float], list[str]]:
     return [band.middle + 0.5 for band in bands], [band.label for band in bands]
 
 
-def _name_columns(axes: Axes, names: Sequence[str]) -> None:
+def column_names(chart: Chart) -> Sequence[str]:
+    if isinstance(chart, Heat) and chart.values.size:
+        return chart.columns
+    return chart.categories if isinstance(chart, Plot) else ()
+
+
+def name_columns(axes: Axes, names: Sequence[str]) -> None:
     """Names along x: wrapped if their words fit, or else slanted, upright or, at last, thinned."""
     pitch = _room(axes) / len(names)  # in letters
     if all(len(word) <= pitch - 1 for name in names for word in name.split()):
@@ -334,4 +341,4 @@ def _name_columns(axes: Axes, names: Sequence[str]) -> None:
     else:
         every = math.ceil(_LEAST_PITCH / pitch)
         size = _points(min(1, 0.5 * pitch * every))
-        axes.set_xticks(range(0, len(names), every), names[::every], rotation=90, size=size)
+        axes.set_xticks(range(0, len(names), every), names[::every], size=size, **_UPRIGHT)

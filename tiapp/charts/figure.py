@@ -19,7 +19,16 @@ from matplotlib.transforms import Bbox
 
 from tiapp import limits
 from tiapp.charts import Chart, Plot, Range
-from tiapp.charts.drawing import SMALL, Inks, Legend, draw, letters, small
+from tiapp.charts.drawing import (
+    SMALL,
+    Inks,
+    Legend,
+    column_names,
+    draw,
+    letters,
+    name_columns,
+    small,
+)
 from tiapp.charts.placing import add_axes, fit_across, no_room, place
 from tiapp.errors import UserError
 from tiapp.files import replacing
@@ -28,6 +37,7 @@ _MM = 25.4  # in an inch
 _DPI = 300
 _FONT_SIZE = 9.0
 _SHAPE = 0.6  # a panel's height over its width, unless the figure's height is given
+_NARROWEST = 18  # a panel's width over the font's size
 # Each format without its date, so that the same chart gives the same bytes.
 _METADATA: dict[str, dict[str, None]] = {
     "svg": dict.fromkeys(("Date", "Creator", "Format", "Type")),
@@ -177,7 +187,7 @@ def _fill(
 ) -> list[Axes]:
     """Size the figure, and draw each chart with its legend and note beneath it."""
     charts = _panels(charts, options)
-    columns = min(options.columns or math.ceil(math.sqrt(len(charts))), len(charts))
+    columns = min(options.columns or _usual_columns(len(charts), options), len(charts))
     width = (options.width or (140 if columns == 1 else 180)) / _MM
     feet = [_Foot(chart, inks, width / columns, options.font_size) for chart in charts]
     rows = [feet[start : start + columns] for start in range(0, len(feet), columns)]
@@ -203,8 +213,22 @@ def _fill(
         title = chart.title if len(charts) > 1 or options.title is None else options.title
         letter = f"{ascii_uppercase[index]}   " if len(charts) > 1 else ""
         foot.draw(figure, draw(axes, chart, inks, letter + title), cell)
+    guessed = [axes.bbox.width for axes in drawn]
     place(figure, drawn, cells)
+    narrower = [k for k, axes in enumerate(drawn) if axes.bbox.width < 0.95 * guessed[k]]
+    if crowded := [(drawn[k], names) for k in narrower if (names := column_names(charts[k]))]:
+        for axes, names in crowded:
+            name_columns(axes, names)
+        place(figure, drawn, cells)
     return drawn
+
+
+def _usual_columns(panels: int, options: FigureOptions) -> int:
+    """A grid that is nearly square, unless the figure is narrow and may grow taller instead."""
+    square = math.ceil(math.sqrt(panels))
+    if options.height or not options.width:
+        return square
+    return max(1, min(square, int(options.width / _MM * 72 / options.font_size / _NARROWEST)))
 
 
 class _Foot:
