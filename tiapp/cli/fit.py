@@ -57,6 +57,7 @@ def command(
 ) -> None:
     """Fit models to the subjects, compare them, and check the best against the data."""
     from tiapp.analysis import fitting
+    from tiapp.analysis.fitting.methods import best_caution
     from tiapp.data.folder import Folder
     from tiapp.data.importing import read_trials
 
@@ -81,7 +82,9 @@ def command(
             written += found.files()
             folder.save(found.files() | {fitting.REPORT_FILE: fits.html(found).encode()})
             _show_recovery(fits, found)
-    print(f"\n{fits.headline}\n\nWrote {', '.join(written)} to {out}")
+    print("", fits.headline, *best_caution(fits), sep="\n")
+    print("Each model’s ranges and cautions are in fits.txt.")
+    print(f"\nWrote {', '.join(written)} to {out}")
 
 
 def _announcer() -> Callable[["Fits"], None]:
@@ -100,10 +103,11 @@ def _announcer() -> Callable[["Fits"], None]:
 
 
 def _show_fits(fits: "Fits") -> None:
-    from tiapp.analysis.fitting import listings
+    from tiapp.analysis.fitting import listings, methods, wording
     from tiapp.analysis.fitting.labels import model_label
 
-    print("", *fits.notes, sep="\n")
+    left_out = (f"Left out {reason}" for reason in methods.left_out(fits))
+    print("", *wording.on_trials(fits.choices), *left_out, *fits.stack_notes, sep="\n")
     title = f"Over {counted(len(fits.subjects), 'subject')}, best first"
     show_table(title, listings.comparison(fits))
     if len(fits.differences):

@@ -126,7 +126,7 @@ def test_a_users_model_is_fitted_or_told_what_it_lacks(own_models):
     held = NO_HABITS | {"decoder": "input-codes"}
     fits = tiapp.fit(trials, ["mostly", "silent", "ca3"], set=held)
     assert fits.values(1, "mostly") == {"left": approx(lefts, abs=5e-3), **NO_HABITS}
-    assert re.search("Give it a `chances`.* ca3 cannot be fitted", " ".join(fits.notes))
+    assert re.search("Give it a `chances`.* ca3 was not fitted", " ".join(fits.notes))
     assert "mostly" in fitting.fittable_models() and "silent" not in fitting.fittable_models()
 
 
@@ -140,8 +140,8 @@ def test_unknown_positions_do_not_give_the_answer_away(own_models):
 @pytest.mark.parametrize(
     ("names", "settings", "message"),
     [
-        (["ca3"], {"decoder": "training-states"}, "ca3 cannot be fitted.*decoder=forecast"),
-        (["labelling"], {}, "labelling cannot be fitted"),
+        (["ca3"], {"decoder": "training-states"}, "ca3 was not fitted.*decoder=forecast"),
+        (["labelling"], {}, "labelling was not fitted"),
         (["rl-elu"], {}, "Did you mean “rl-elo”"),
         (["rl-elo"], {"bet": 1}, "Did you mean “beta”"),
         (["rl-elo"], {"rl-elo.beta": -1}, "must be from 0"),

@@ -4,6 +4,7 @@ import re
 import pytest
 
 import tiapp
+from tests.analysis.fitting.test_fits import simulated
 from tiapp.analysis.fitting import listings, methods, report
 from tiapp.analysis.fitting.labels import data_files, number
 from tiapp.analysis.fitting.sections import Sections
@@ -73,7 +74,7 @@ def test_one_subject_is_not_said_to_be_a_population(fits):
 
 
 def test_tables_and_charts_show_the_numbers_of_the_files(fits):
-    population, _, each = Sections(fits, ["rl-elo"]).parts("Estimates")
+    _, population, each = Sections(fits, ["rl-elo"]).parts("Estimates")
     means = fits.population.query("model == 'rl-elo' and parameter == 'alpha'")
     drawn = population.charts[0]
     assert drawn.categories == [HOSTILE, "backward"]
@@ -113,3 +114,30 @@ def test_a_value_at_its_bound_is_announced(fits):
     cramped = tiapp.fit(fits.trials, ["rl-elo"], set={"alpha": (0.01, 0.1)})
     assert "may lie beyond: Learning rate α in 6 subjects" in methods.warnings(cramped)[0]
     assert cells(listings.most_likely(cramped), "Most likely values")[0].startswith("α 0.100*")
+
+
+def test_imported_trials_are_named_after_the_file_that_they_came_from(tmp_path):
+    tiapp.run("first-look", agents=1).trials.to_csv(tmp_path / "rats.csv", index=False)
+    tiapp.import_trials(tmp_path / "rats.csv", tmp_path / "out")
+    assert tiapp.fit(tmp_path / "out", ["rl-elo"]).source == "The trials are from “rats.csv”."
+
+
+def test_two_subjects_that_agree_are_not_reported_as_a_null_result():
+    headline = tiapp.fit(simulated("rl-elo", 2, alpha=1.0), ["rl-elo"]).headline
+    assert headline.startswith("RL-Elo fits each of these 2 subjects best, but more would be")
+    assert "Learning adds little" not in headline
+
+
+def test_the_headline_says_when_a_habit_makes_most_of_the_gain():
+    trials = simulated("rl-elo", 6, [{"trials": 600}], alpha=0.1, side_bias=2.5)
+    fits = tiapp.fit(trials, ["rl-elo"])
+    height = fits.comparison.set_index("model").log_likelihood
+    gain = height - height["chance"]
+    share = gain["side-bias"] / gain["rl-elo"]
+    assert f"the baseline “side bias” makes {share:.0%} of RL-Elo’s gain" in fits.headline
+
+
+def test_the_intervals_of_an_all_or_none_model_come_with_a_caution():
+    fits = tiapp.fit(simulated("one-tier", 1, [{"trials": 30}]), ["one-tier", "rl-elo"])
+    assert "different values of Threshold τ and Step δ" in fits.caution("one-tier")
+    assert "all or none" not in fits.caution("rl-elo")

@@ -145,7 +145,7 @@ def candidates(
 
 
 def refusal_notes(refusals: Mapping[str, str]) -> list[str]:
-    return [f"{name} cannot be fitted: {obstacle}" for name, obstacle in refusals.items()]
+    return [f"{name} was not fitted: {obstacle}" for name, obstacle in refusals.items()]
 
 
 def missing_chances(model: Model, values: dict[str, Any]) -> str | None:
@@ -197,7 +197,7 @@ def _obstacle(candidate: Candidate, choices: Choices, named: bool) -> str | None
     if not choices.in_order and model.defines("learn"):
         return _NEEDS_ORDER
     if model.needs_compiling and not named:
-        return "it is a large network, and takes a minute a subject. Name it to include it."
+        return "a large network takes a minute a subject, so it enters only when named."
     try:
         choices.trials.design(model.name, candidate.held)
     except DesignError as error:

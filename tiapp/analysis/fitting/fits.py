@@ -173,7 +173,9 @@ class Fits:
         """The subjects beside what these models, or the best, expected of each trial."""
         names = models or [name for name in self.comparison["model"] if name in self.models]
         expected = {name: self.results[name].predictions[1, self._covered] for name in names}
-        return plots.fitted_charts(self._observed, expected, self.trials.series)
+        return plots.fitted_charts(
+            self._observed, expected, self.trials.series, self.choices.in_order
+        )
 
     def check_charts(self, models: list[str] | None = None) -> list[Chart]:
         """The subjects beside these models, or the best, choosing for themselves."""

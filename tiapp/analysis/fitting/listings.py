@@ -204,8 +204,8 @@ def models_recovered(recovery: "Recovery") -> Listing:
     table = recovery.confusion.query("true_model == best_model")
     columns = [
         words("True model", table["true_model"], model_label),
-        numbers("Subjects", table["subjects"], ",d"),
-        numbers("Share", table["share"], ".0%"),
+        numbers("Subjects named rightly", table["subjects"], ",d"),
+        numbers("Share of those simulated", table["share"], ".0%"),
     ]
     return Listing(columns, len(table), "confusion.csv")
 

@@ -52,11 +52,14 @@ def left_out(fits: "Fits") -> list[str]:
 
 def warnings(fits: "Fits") -> list[str]:
     """What belongs beside the headline: what was assumed, and the best model's cautions."""
-    found = [fits.trials.feedback] if fits.trials.reward_assumed.any() else []
+    assumed = [fits.trials.feedback] if fits.trials.reward_assumed.any() else []
+    return [*assumed, *best_caution(fits)]
+
+
+def best_caution(fits: "Fits") -> Iterator[str]:
     for best in fits.comparison["model"][:1]:
         if own := fits.caution(best):
-            found.append(f"For {title_of(best)}, {own[0].lower()}{own[1:]}")
-    return found
+            yield f"For {title_of(best)}, {own[0].lower()}{own[1:]}"
 
 
 def _design(fits: "Fits") -> Iterator[str]:

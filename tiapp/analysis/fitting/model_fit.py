@@ -30,6 +30,7 @@ class ModelFit:
     method: str
     description: str
     effort: Effort
+    is_all_or_none: bool
     points: np.ndarray  # the most likely
     log_likelihood: np.ndarray
     undetermined: np.ndarray
@@ -92,6 +93,7 @@ def fit_model(likelihood: Likelihood, levels: Levels, advance: Callable[[float],
         likelihood.method,
         likelihood.describe(),
         likelihood.effort,
+        likelihood.is_all_or_none,
         points,
         np.bincount(choices.subject[choices.scored], np.log(predictions[0])),
         undetermined(likelihood, everyone, points),

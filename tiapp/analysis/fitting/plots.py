@@ -91,7 +91,7 @@ def check_charts(checks: pd.DataFrame, models: Sequence[str]) -> list[Chart]:
         for title, part in zip(titles, parts, strict=True):
             mean, low, high = part[["simulated", "low", "high"]].to_numpy().T
             traces.append(Trace(title, x, mean, low, high))
-        note = "Each fitted model chooses for itself. Bands hold 95% of its replications."
+        note = "Bands hold 95% of a fitted model’s own runs. Only a wider miss fails the check."
         title = f"Choosing freely: {EFFECTS[effect]}"
         charts.append(Plot(title, label, "Right (%)", traces, levels, (0, 100), note=note))
     return charts
@@ -121,7 +121,10 @@ def _gains(fits: pd.DataFrame) -> pd.DataFrame:
 
 
 def fitted_charts(
-    observed: pd.DataFrame, expected: Mapping[str, np.ndarray], series: design.Series
+    observed: pd.DataFrame,
+    expected: Mapping[str, np.ndarray],
+    series: design.Series,
+    in_order: bool,
 ) -> list[Chart]:
     """`expected` is each model's chance of the right answer on each trial of `observed`."""
     lines = [observed["correct"].to_numpy(float, na_value=np.nan), *expected.values()]
@@ -155,7 +158,7 @@ def fitted_charts(
     if len(steps := np.unique(distance[distance > 0])) > 1:
         level = np.where(distance > 0, steps.searchsorted(distance), -1)
         plots.append(plot("distance", "Distance", level, [str(step) for step in steps]))
-    return [*plots, plot("trial", "Trial", middles[block])]
+    return [*plots, plot("trial", "Trial", middles[block])] if in_order else plots
 
 
 def _plot(

@@ -75,6 +75,13 @@ class Sections:
             yield own
         if len(fits.choices) == 1:
             return
+        if len(fits.differences):
+            about = (
+                "An interval that excludes 0 is evidence that the groups differ. The intervals "
+                "are not corrected for their number."
+            )
+            table = listings.differences(fits, model)
+            yield Part(f"{title}: differences between groups", about, table)
         groups = dict(zip(fits.choices.agents, fits.choices.groups, strict=True))
         titles = number_titles(fits.results[model].candidate)
         yield Part(
@@ -84,12 +91,6 @@ class Sections:
             plots.population_charts(fits.population, fits.estimates, groups, model, titles),
             caution if fits.subjects[1:] else "",
         )
-        if len(fits.differences):
-            about = (
-                "An interval that excludes 0 is evidence that the groups differ. The intervals "
-                "are not corrected for their number."
-            )
-            yield Part("Differences between groups", about, listings.differences(fits, model))
         if fits.subjects[1:]:
             about = (
                 "Estimates, with 95% intervals. Each draws on the other subjects, so it is "

@@ -56,9 +56,15 @@ def headline(comparison: pd.DataFrame, checks: pd.DataFrame, subjects: int) -> s
         )
     elif sure >= CLEAR:
         told = f"{title} accounts best for {whom} ({figures})."
+    elif subjects > 1 and best["best_by_bic"] == subjects:
+        told = (
+            f"{title} fits each of {whom} best, but more would be needed to show that it is the "
+            f"commonest in their population ({figures})."
+        )
     else:
         second = in_a_sentence(comparison["model"].iloc[1])
         told = f"No model is clearly best for {whom}: {title} leads ({figures}), then {second}."
+    told += _without_learning(comparison)
     missed = checks[(checks["model"] == best["model"]) & (checks["missed"] == 1)]
     if missed.empty:
         return told
@@ -68,6 +74,19 @@ def headline(comparison: pd.DataFrame, checks: pd.DataFrame, subjects: int) -> s
         f"{told} But choosing for itself, {title} fails the checks on {effects}: "
         f"{_PLACES[worst['effect']].format(worst['level'])} it is {worst['simulated']:.0f}% right, "
         f"against {worst['observed']:.0f}% observed."
+    )
+
+
+def _without_learning(comparison: pd.DataFrame) -> str:
+    """A further sentence, if habits make most of the best model's gain over chance."""
+    rows, best = comparison.set_index("model"), comparison["model"].iloc[0]
+    baseline = str(rows["bic"][rows.index.isin(BASELINES)].idxmin())
+    gains = rows["log_likelihood"] - rows["log_likelihood"]["chance"]
+    if best in BASELINES or not 0 < gains[best] < 2 * gains[baseline]:
+        return ""
+    return (
+        f" Learning adds little: {in_a_sentence(baseline)} makes "
+        f"{min(gains[baseline] / gains[best], 1):.0%} of {title_of(best)}’s gain over chance."
     )
 
 
@@ -89,7 +108,9 @@ def caution(result: ModelFit, who: np.ndarray) -> str:
     """Which of a model's estimates, for these subjects, are not to be trusted, and why."""
     titles, many, found = [each.parameter.title for each in result.candidate.free], len(who) > 1, []
     marks = {
-        "Some values are at an end of their range, and the truth may lie beyond:": result.at_bound,
+        "Some most likely values are at an end of their range, and the truth may lie beyond:": (
+            result.at_bound
+        ),
         "The choices do not determine": result.undetermined,
     }
     for label, marked in marks.items():
@@ -102,6 +123,12 @@ def caution(result: ModelFit, who: np.ndarray) -> str:
         found.append(
             f"The choices cannot separate {titles[first]} from {titles[second]}, so hold one of "
             "them before you read the other."
+        )
+    own = result.candidate.free[: result.candidate.own]
+    if result.is_all_or_none and (ranged := [each.parameter.title for each in own if each.bounds]):
+        found.append(
+            f"Its choices are all or none, so quite different values of {listed(ranged)} can make "
+            "the very same ones, and the intervals can be far too narrow."
         )
     if rough := int((result.effective[who] < _FEW_DRAWS).sum()):
         whose = f" for {counted(rough, 'subject')}" if many else ""

@@ -15,7 +15,7 @@ from tiapp.data.importing.fields import FIELDS, check_codes, given_columns
 from tiapp.data.importing.files.pooling import without
 from tiapp.data.importing.files.sheet import Sheet
 from tiapp.data.importing.measures import best_items
-from tiapp.data.importing.own_tables import restore
+from tiapp.data.importing.own_tables import original_names, restore
 from tiapp.data.importing.question import Question, Reading
 from tiapp.data.importing.recipe import Recipe
 from tiapp.data.importing.report import UNREAD, Imported, Tally
@@ -33,7 +33,6 @@ from tiapp.design import Series
 from tiapp.engine.plan import PROBE, REWARD
 from tiapp.engine.run_state import TRIAL
 from tiapp.errors import UserError
-from tiapp.files import encodable
 from tiapp.words import counted
 
 _MOST_QUESTIONS = 3  # in a row, in trying out a reading
@@ -134,7 +133,7 @@ def _trials(
         None if times is None else times[kept],
         orders,
         tuple(groups),
-        file_names=tuple(encodable(path.name) for path in state.sheet.files),
+        file_names=tuple(name for path in state.sheet.files for name in original_names(path)),
     )
 
 

@@ -19,7 +19,7 @@ from tiapp.data.importing.state import ImportState
 from tiapp.data.importing.trials import rearrange
 from tiapp.design.series import Series, series_from_text, series_of
 from tiapp.errors import UserError, prefixed
-from tiapp.files import read_text
+from tiapp.files import encodable, read_text
 
 
 def own_orders(state: ImportState, evidence: Evidence) -> tuple[Orders, str]:
@@ -100,6 +100,14 @@ def _recorded_series(table: Path) -> Iterator[tuple[Path, Series]]:
         with suppress(UserError, tomllib.TOMLDecodeError, KeyError, TypeError):
             chains = tomllib.loads(read_text(path, limits.DESIGN_BYTES))["series"]
             yield path, series_of((chains,) if isinstance(chains, str) else tuple(chains))
+
+
+def original_names(table: Path) -> list[str]:
+    """The names of the files from which this one was imported, or else its own."""
+    with suppress(UserError, tomllib.TOMLDecodeError, KeyError, TypeError):
+        record = tomllib.loads(read_text(record_path(table), limits.DESIGN_BYTES))
+        return [str(name) for name in record["files"]]
+    return [encodable(table.name)]
 
 
 def restore(state: ImportState, rows: np.ndarray) -> bool:

@@ -102,6 +102,7 @@ def _record(imported: Imported) -> bytes:
     record = {
         "version": VERSION,
         "source": imported.sheet.title,
+        "files": imported.trials.file_names,
         "series": chains_of(imported.trials.series),
         "feedback": imported.trials.feedback,
         "notes": imported.notes,

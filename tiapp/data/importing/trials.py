@@ -45,7 +45,7 @@ class Trials:
     groups: tuple[str, ...] = ()  # one for each agent, or none
     # For each row: nobody has said what followed it. Until someone does, it stands as a probe.
     reward_unknown: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
-    file_names: tuple[str, ...] = ()  # of the files that were read, without their folders
+    file_names: tuple[str, ...] = ()  # of the files first read, without their folders
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "orders", self.orders or (self.series,))

@@ -25,7 +25,7 @@ _ON_RECOVERY = (
     "Can these trials tell the models apart? This simulates subjects from each fitted model, fits "
     "them all, and counts how often the truth is found."
 )
-_RECOVERED = {4: "The best four models", 0: "Every model (slow)"}
+_RECOVERED = {4: "The best, up to four", 0: "Every model (slow)"}
 
 
 @dataclass(frozen=True)
