@@ -81,6 +81,25 @@ def test_a_users_hidden_state_is_filtered(monkeypatch, plain):
     )
 
 
+class Rippled(Subject):
+    """Its likelihood is rough, as a particle filter's or a chaotic network's is."""
+
+    parameters = (Parameter("left", 0.5, "The chance of going left.", fit=(0.1, 0.9)),)
+
+    def chances(self, board):
+        left = self.left + 0.02 * np.sin(1e5 * self.left**2) + 0.02 * np.sin(3e6 * self.left)
+        return [left, 1 - left]
+
+
+def test_a_ripple_is_not_taken_for_the_width_of_the_peak(monkeypatch):
+    monkeypatch.setattr(models, "_added", {})
+    tiapp.add_model(Rippled)
+    trials = simulated("q-learning", phases=[{"trials": 100}], beta=0.0)
+    fits = tiapp.fit(trials, ["rippled"], set={"side_bias": 0, "lapse": 0})
+    [left] = fits.estimates.query("parameter == 'left'").itertuples()
+    assert left.high - left.low == approx(4 * 0.053, rel=0.25)  # binomial error, and the ripple's
+
+
 def test_a_fit_is_the_likelihood_of_its_values_with_lists_and_corrections():
     phase = {"trials": 40, "corrections": 2, "new_list": True}
     design = design_of(phase, sessions=3, model={"name": "rl-elo", "alpha": 0.6, "side_bias": 1.0})

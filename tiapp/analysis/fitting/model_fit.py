@@ -18,6 +18,7 @@ from tiapp.models.base.habits import LAPSE
 
 _TOGETHER = 40_000  # trials of the subjects that are searched at once
 _EDGE = 1e-4  # a point so near the end of a line is at its bound
+_STEEP = 10  # the slope of a typical trial's log likelihood along a line
 _LAPSES = (0.0, 0.003, 0.01, 0.03, 0.1)
 _ALIKE = 0.9999  # parameters whose effects on the trials correlate so well cannot be separated
 
@@ -67,8 +68,16 @@ def most_likely(likelihood: Likelihood, advance: Callable[[float], None]) -> np.
 
 
 def information_at(likelihood: Likelihood, points: np.ndarray) -> np.ndarray:
-    """[subject, parameter, parameter]: how sharply each likelihood is curved at its point."""
-    return np.concatenate([slopes(likelihood, w, points[w])[2] for w in _batches(likelihood)])
+    """[subject, parameter, parameter]: how sharply each likelihood is curved at its point.
+
+    Where it has jumps, a very steep slope is a ripple, and says nothing of the peak's width.
+    """
+    found = np.concatenate([slopes(likelihood, w, points[w])[2] for w in _batches(likelihood)])
+    gentle = np.diagonal(found, 0, 1, 2) < _STEEP**2 * likelihood.choices.counts[:, None]
+    gentle[:, likelihood.candidate.own :] = True
+    if not gentle.all() and likelihood.has_jumps:
+        found *= gentle[:, :, None] * gentle[:, None, :]
+    return found
 
 
 def fit_model(likelihood: Likelihood, levels: Levels, advance: Callable[[float], None]) -> ModelFit:
