@@ -99,11 +99,11 @@ def save(imported: Imported, path: Path, overwrite: bool = False) -> None:
 
 
 def _record(imported: Imported) -> bytes:
-    record = {
+    record = {  # `recognise` knows a record by its first three keys
         "version": VERSION,
         "source": imported.sheet.title,
-        "files": imported.trials.file_names,
         "series": chains_of(imported.trials.series),
+        "files": imported.trials.file_names,
         "feedback": imported.trials.feedback,
         "notes": imported.notes,
         "warnings": imported.warnings,
