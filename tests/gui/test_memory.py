@@ -70,7 +70,8 @@ def delete_what_is_due(qapp):
 def deleted_but_kept(qapp, kind):
     delete_what_is_due(qapp)
     gc.collect()
-    return sum(isinstance(each, kind) and not isValid(each) for each in gc.get_objects())
+    # isinstance would raise on a dead weak proxy, which any library may leave behind.
+    return sum(issubclass(type(each), kind) and not isValid(each) for each in gc.get_objects())
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only glibc keeps them.")
