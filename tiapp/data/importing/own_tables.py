@@ -1,9 +1,9 @@
 """What only tiapp's own tables have: a recorded series, positions, and forced trials."""
 
-import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from tiapp.data.importing.series.ordering import Chains, chains_of, implied_seri
 from tiapp.data.importing.state import ImportState
 from tiapp.data.importing.trials import rearrange
 from tiapp.design.series import Series, series_from_text, series_of
+from tiapp.design.storage import read_toml
 from tiapp.errors import UserError, prefixed
 from tiapp.files import encodable, read_text
 
@@ -95,18 +96,21 @@ def _implied(evidence: Evidence, distances: np.ndarray) -> Series | None:
     return implied_series(evidence.names, evidence.wins(), premises | premises.T, before)
 
 
+def _read_record(path: Path) -> dict[str, Any]:
+    return read_toml(read_text(path, limits.DESIGN_BYTES), path.name)
+
+
 def _recorded_series(table: Path) -> Iterator[tuple[Path, Series]]:
     for path in (record_path(table), table.with_name("design.toml")):
-        with suppress(UserError, tomllib.TOMLDecodeError, KeyError, TypeError):
-            chains = tomllib.loads(read_text(path, limits.DESIGN_BYTES))["series"]
+        with suppress(UserError, KeyError, TypeError):
+            chains = _read_record(path)["series"]
             yield path, series_of((chains,) if isinstance(chains, str) else tuple(chains))
 
 
 def original_names(table: Path) -> list[str]:
     """The names of the files from which this one was imported, or else its own."""
-    with suppress(UserError, tomllib.TOMLDecodeError, KeyError, TypeError):
-        record = tomllib.loads(read_text(record_path(table), limits.DESIGN_BYTES))
-        return [str(name) for name in record["files"]]
+    with suppress(UserError, KeyError, TypeError):
+        return [str(name) for name in _read_record(record_path(table))["files"]]
     return [encodable(table.name)]
 
 
