@@ -213,14 +213,25 @@ def _fill(
         title = chart.title if len(charts) > 1 or options.title is None else options.title
         letter = f"{ascii_uppercase[index]}   " if len(charts) > 1 else ""
         foot.draw(figure, draw(axes, chart, inks, letter + title), cell)
-    guessed = [axes.bbox.width for axes in drawn]
-    place(figure, drawn, cells)
-    narrower = [k for k, axes in enumerate(drawn) if axes.bbox.width < 0.95 * guessed[k]]
-    if crowded := [(drawn[k], names) for k in narrower if (names := column_names(charts[k]))]:
-        for axes, names in crowded:
-            name_columns(axes, names)
-        place(figure, drawn, cells)
+    _place_panels(figure, charts, drawn, cells)
     return drawn
+
+
+def _place_panels(
+    figure: Figure, charts: Sequence[Chart], drawn: list[Axes], cells: list[Bbox]
+) -> None:
+    """Place the axes. One that comes out narrower than it was drawn has its names set again."""
+    widths = [axes.bbox.width for axes in drawn]
+    place(figure, drawn, cells)
+    crowded = [
+        (axes, names)
+        for chart, axes, width in zip(charts, drawn, widths, strict=True)
+        if axes.bbox.width < 0.95 * width and (names := column_names(chart))
+    ]
+    for axes, names in crowded:
+        name_columns(axes, names)
+    if crowded:
+        place(figure, drawn, cells)
 
 
 def _usual_columns(panels: int, options: FigureOptions) -> int:
