@@ -50,11 +50,11 @@ def below_truth(fits, model, trials, truth):
     return np.array(heights) - fits.results[model].log_likelihood
 
 
-def recovered(model, design, rivals, seeds):
-    """The coverage in groups of 20 subjects, and how often the model is named among its rivals."""
+def recovered(model, design, rivals, seeds, subjects=20):
+    """The coverage in groups of subjects, and how often the model is named among its rivals."""
     parts, named, below = [], [], []
     for seed in seeds:
-        trials, truth = population(model, design, 20, seed)
+        trials, truth = population(model, design, subjects, seed)
         fits = tiapp.fit(trials, rivals)
         parts.append(covered(fits, model, truth))
         named.append(fits.comparison.model[0])
@@ -100,6 +100,10 @@ def benchmarks():
     for model in (*SMOOTH, "betasort", "one-tier", "two-tier"):
         for name, design in (("short", SHORT), ("triads", TRIADS)):
             yield f"{model}, {name}, alone", recovered(model, design, [model], seeds)
+    for subjects in (2, 4):
+        for model in SMOOTH:
+            found = recovered(model, TRIADS, [model], seeds, subjects)
+            yield f"{model}, triads, {subjects} subjects", found
     trials = population("configural", TRIADS, 10, FIRST_SEED)[0]
     for model in tiapp.fit(trials[trials.agent == 1]).models:
         yield f"Below a dense search: {model}", missed(shortfalls(trials, model))

@@ -45,6 +45,15 @@ def test_a_history_that_hangs_on_one_hidden_toss_is_filtered(lapse):
     assert tiapp.log_likelihood(results.trials, "two-tier", **values).min() > -25
 
 
+@pytest.mark.parametrize("seed", range(700, 704))
+def test_the_mean_of_two_subjects_is_no_surer_than_their_trials_allow(seed):
+    """At best, with every trial a fair toss, the side bias has a standard error of 2 / √trials."""
+    trials, _ = population("q-learning", TRIADS, 2, seed)
+    means = tiapp.fit(trials, ["q-learning"]).population
+    [side] = means.query("model == 'q-learning' and parameter == 'side_bias'").itertuples()
+    assert side.high - side.low > 4 * 2 / np.sqrt(len(trials))
+
+
 class Moody(Subject):
     """A hidden mood, which sometimes flips, picks the side."""
 

@@ -66,7 +66,7 @@ def fit_group(
             means = (covariances @ pulled)[..., 0]
             narrow = _narrow_proposals(likelihood, best, information + expected, 2 * runs)
             draws.add(_proposals(means, covariances, share * runs) + narrow)
-            walkers = _first_walkers(means, covariances)
+            walkers = _first_walkers(means, covariances, random)
         held_out = draws.weigh(population)
         if subjects > 1:
             population = resample_population(walkers, _STEPS, detail=1)
@@ -102,8 +102,19 @@ def _narrow_proposals(
     ]
 
 
-def _first_walkers(means: np.ndarray, covariances: np.ndarray) -> np.ndarray:
-    """All start at a population that is wide enough to hold every subject's posterior."""
-    variances = means.var(axis=0) + np.diagonal(covariances, 0, 1, 2).mean(axis=0)
-    count = _WALKERS if len(means) < _MANY else _WALKERS // 2
-    return np.tile(np.r_[means.mean(axis=0), 0.5 * np.log(variances + 1e-4)], (count, 1))
+def _first_walkers(
+    means: np.ndarray, covariances: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    """They start at a population that is wide enough to hold every subject's posterior.
+
+    Their steps are sized from the subjects' gradients. At one place, a few subjects' gradients
+    leave some directions out, and every step would be refused, so the walkers then start apart.
+    """
+    subjects, size = means.shape
+    variances = means.var(axis=0) + np.diagonal(covariances, 0, 1, 2).mean(axis=0) + 1e-4
+    count = _WALKERS if subjects < _MANY else _WALKERS // 2
+    walkers = np.tile(np.r_[means.mean(axis=0), 0.5 * np.log(variances)], (count, 1))
+    if subjects >= 2 * size:
+        return walkers
+    errors = np.sqrt(np.r_[variances, np.full(size, 0.5)] / subjects)
+    return random.normal(walkers, errors)
